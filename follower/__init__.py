@@ -1,0 +1,1 @@
+"""A real-time score follower and page turner."""

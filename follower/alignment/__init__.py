@@ -1,0 +1,1 @@
+"""Alignment with hindsight, and what is made from it."""

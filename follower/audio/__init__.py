@@ -1,0 +1,1 @@
+"""Sound in, 20 ms semitone frames out."""

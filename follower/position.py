@@ -1,0 +1,30 @@
+"""What the follower knows after one frame of audio."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+FRAMES_PER_SECOND = 50
+
+
+class State(StrEnum):
+    WAITING = "waiting"  # nobody is playing
+    FOLLOWING = "following"
+    SEARCHING = "searching"  # there is music, and its place is not known
+    PAUSED = "paused"
+    NO_INPUT = "no-input"
+
+
+class Position(NamedTuple):
+    """The place is the last one known, so it holds through a stop. It is None until the music starts."""
+
+    time: float  # seconds of input consumed
+    bar: int | None  # written bar, from 1, with repeats folded
+    offset: float | None  # quarters into the bar
+    page: int
+    state: State
+    quarters: float | None  # from the start, in written order
+    tempo: float  # quarters a minute
+    confidence: float  # the chance that the place is right to within a beat
+    sure: bool  # hindsight agrees, and no other place is a rival: safe to turn a page or fire a cue
+    level: float  # dB below full scale
+    ways: tuple[tuple[float, float, float], ...]  # origin, target and chance of each jump, by origin

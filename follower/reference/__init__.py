@@ -1,0 +1,1 @@
+"""What each place in the score should sound like."""

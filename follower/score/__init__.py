@@ -1,0 +1,1 @@
+"""The written music: one model, and readers for MusicXML and MIDI."""

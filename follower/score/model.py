@@ -1,0 +1,100 @@
+"""A score as written. Places are quarter notes from the start, in written order, with repeats folded."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+EPSILON = 1e-6  # quarters; tuplets do not add up exactly in floating point
+
+
+class Ornament(StrEnum):
+    TRILL = "trill"  # alternates with its neighbours for as long as it lasts
+    TREMOLO = "tremolo"  # is struck again, or alternates with its neighbours, for as long as it lasts
+    TURN = "turn"  # touches its neighbours once, at any time while it lasts
+    MORDENT = "mordent"  # touches its neighbour once, as it begins
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """One sounding note, with any tied continuations merged into its length."""
+
+    start: float
+    length: float  # 0 for a grace note
+    pitch: int  # MIDI number at sounding pitch
+    part: int = 0  # index into Score.parts
+    staff: int = 1
+    grace: int = 0  # n > 0: the n-th grace note, counted back from `start`
+    ornament: Ornament | None = None
+    neighbours: tuple[int, ...] = ()  # the other pitches that the ornament sounds
+    rolled: bool = False
+
+    @property
+    def end(self) -> float:
+        return self.start + self.length
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    name: str
+    program: int = 0  # General MIDI, from 0
+    id: str = ""  # as the file names it
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    number: str  # as printed
+    start: float
+    length: float
+    metre: tuple[int, int] = (4, 4)
+    movement: int = 1
+    marks: tuple[str, ...] = ()  # rehearsal marks
+    starts_page: bool = False
+
+    @property
+    def end(self) -> float:
+        return self.start + self.length
+
+
+class JumpKind(StrEnum):
+    REPEAT = "repeat"
+    ENDING = "ending"  # from the start of the first ending to the start of a later one
+    DA_CAPO = "da capo"
+    DAL_SEGNO = "dal segno"
+    CODA = "to coda"
+    FINE = "fine"  # to the end of the movement
+    CUT = "cut"  # asked for by the player, not written
+
+
+@dataclass(frozen=True, slots=True)
+class Jump:
+    """On reaching `origin`, the player may go on from `target` instead."""
+
+    origin: float
+    target: float
+    kind: JumpKind
+    passes: tuple[int, ...] = (1,)  # the arrivals at `origin`, from 1, on which it is written to be taken
+
+
+@dataclass(frozen=True)
+class Score:
+    title: str
+    parts: tuple[Part, ...]
+    bars: tuple[Bar, ...]
+    notes: tuple[Note, ...]  # by start
+    jumps: tuple[Jump, ...] = ()  # by origin
+    fermatas: tuple[tuple[float, float], ...] = ()  # start and end of each held note or rest
+    tempos: tuple[tuple[float, float], ...] = ()  # place and quarters a minute; often missing or far off
+    sections: tuple[float, ...] = ()  # where the tempo may change at once: tempo words, double bars
+
+    @property
+    def length(self) -> float:
+        return self.bars[-1].end
+
+    @cached_property
+    def bar_starts(self) -> list[float]:
+        return [bar.start for bar in self.bars]
+
+    def bar_at(self, quarters: float) -> int:
+        """The written bar, counted from 1, that holds a place."""
+        return max(bisect_right(self.bar_starts, quarters + EPSILON), 1)

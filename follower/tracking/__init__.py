@@ -1,0 +1,1 @@
+"""Frames in, a place in the score out."""

@@ -1,0 +1,1 @@
+"""The page on the music stand, in a browser."""
