@@ -1,0 +1,118 @@
+"""A whole recording laid against its score, and the positions and note times that follow from that."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from follower.alignment.course import Course, Floats, onset_places
+from follower.position import FRAMES_PER_SECOND, Position, State
+from follower.score.model import EPSILON, Note, Score
+from follower.turning.pages import PageMap, default_pages
+from follower.turning.turner import Turner
+
+SURE = 0.5  # the confidence from which a place is more likely right than wrong
+_GRACE_S = 0.06  # grace notes have no place of their own: each gets this long, before its main note
+_SHORTEST_NOTE_S = 0.02
+_UNKNOWN_LEVEL = float("nan")
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """Continuous playing between stops or restarts. It may pass through repeats and cuts.
+
+    The arrays have an entry for each onset that was heard, at least one. Onsets may be left out.
+    """
+
+    times: Floats  # seconds, rising
+    places: Floats  # quarters in written order; they fall back at a repeat
+    confidences: Floats  # 0 to 1
+    end: float  # seconds; when the playing stops
+
+
+class TimedNote(NamedTuple):
+    note: Note
+    take: int  # from 1
+    start: float  # seconds
+    end: float
+    confidence: float
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    score: Score
+    duration: float  # of the recording, in seconds
+    takes: tuple[Take, ...]  # in order of time
+    pitch: float = 440.0  # of the A that was played, in Hz
+    transpose: int = 0  # semitones from the score to the playing
+    parts: tuple[int, ...] = ()  # the parts that play; all of them if empty
+
+    @cached_property
+    def courses(self) -> tuple[Course, ...]:
+        onsets = onset_places(self.score)
+        return tuple(Course(self.score, onsets, take.times, take.places) for take in self.takes)
+
+    def notes(self) -> list[TimedNote]:
+        """Each note, once for each time that it was played, in order of time."""
+        notes = [note for note in self.score.notes if not self.parts or note.part in self.parts]
+        starts = np.array([note.start for note in notes])
+        lengths = np.array([note.length for note in notes])
+        graces = np.array([note.grace for note in notes])
+        timed: list[TimedNote] = []
+        for number, (take, course) in enumerate(zip(self.takes, self.courses, strict=True), 1):
+            for start, end, offset in zip(course.starts, course.ends, course.offsets, strict=True):
+                leg = slice(*np.searchsorted(starts, [start - EPSILON, end - EPSILON]))
+                distances = starts[leg] - start + offset
+                on = np.maximum(course.time_at(distances) - graces[leg] * _GRACE_S, 0)
+                off = np.minimum(course.time_at(distances + lengths[leg]), take.end)
+                off = np.where(graces[leg], on + _GRACE_S, np.maximum(off, on + _SHORTEST_NOTE_S))
+                confidences = np.interp(distances, course.distances, take.confidences)
+                rows = zip(notes[leg], on.tolist(), off.tolist(), confidences.tolist(), strict=True)
+                timed += [TimedNote(note, number, *figures) for note, *figures in rows]
+        return sorted(timed, key=lambda each: each.start)
+
+    def positions(self, pages: PageMap | None = None, lead: float | None = None) -> Iterator[Position]:
+        """A position for each 20 ms, as a follower with hindsight would have shown it."""
+        turner = Turner(self.score, pages or default_pages(self.score), lead)
+        times = np.arange(1, int(self.duration * FRAMES_PER_SECOND + EPSILON) + 1) / FRAMES_PER_SECOND
+        held = Position(
+            0.0, None, None, turner.page, State.WAITING, None, 0.0, 0.0, False, _UNKNOWN_LEVEL, ()
+        )
+        firsts = np.searchsorted(times, [*(take.times[0] for take in self.takes), np.inf])
+        yield from _holding(held, times[: firsts[0]])
+        for index, (take, course) in enumerate(zip(self.takes, self.courses, strict=True)):
+            own = times[firsts[index] : firsts[index + 1]]
+            playing = np.searchsorted(own, max(take.end, take.times[-1])) + 1
+            for held in self._following(take, course, own[:playing], turner):
+                yield held
+            yield from _holding(held, own[playing:])
+
+    def _following(self, take: Take, course: Course, times: Floats, turner: Turner) -> Iterator[Position]:
+        places, legs = course.place_at(times)
+        bar_starts = np.array(self.score.bar_starts)
+        bars = np.searchsorted(bar_starts, places + EPSILON)
+        latest = np.searchsorted(take.times, times, side="right") - 1
+        ways = [self._ways(course, leg) for leg in range(len(course.starts))]
+        offsets = np.maximum(places - bar_starts[bars - 1], 0)
+        columns = times, bars, offsets, places, 60 / course.paces[latest], take.confidences[latest], legs
+        for time, bar, offset, place, tempo, chance, leg in zip(*(c.tolist() for c in columns), strict=True):
+            position = Position(
+                time, bar, offset, turner.page, State.FOLLOWING, place, tempo, chance, chance >= SURE,
+                _UNKNOWN_LEVEL, ways[leg],
+            )  # fmt: skip
+            page = turner.update(position)
+            yield position if page == position.page else position._replace(page=page)
+
+    def _ways(self, course: Course, leg: int) -> tuple[tuple[float, float, float], ...]:
+        """With hindsight, the jump that ends this leg is certain and no other is taken."""
+        chances = {(jump.origin, jump.target): 0.0 for jump in self.score.jumps}
+        if leg + 1 < len(course.starts):
+            chances[float(course.ends[leg]), float(course.starts[leg + 1])] = 1.0
+        return tuple((origin, target, chance) for (origin, target), chance in sorted(chances.items()))
+
+
+def _holding(position: Position, times: Floats) -> Iterator[Position]:
+    held = position._replace(state=State.WAITING, sure=False)[1:]
+    return (Position(time, *held) for time in times.tolist())
