@@ -1,0 +1,116 @@
+"""Audio files, read a block at a time: by libsndfile, or through ffmpeg for what that cannot read."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import soundfile
+from numpy.typing import NDArray
+
+from follower.errors import FollowerError
+from follower.files import reason
+from follower.system import missing
+
+Samples = NDArray[np.float32]
+
+_BLOCK_SAMPLES = 2**18  # over all channels: large enough to hide the cost of a call, small enough for a cache
+_UNKNOWN_SIZE = 0x7FFF0000  # recorders put sizes from here up in a header that they mean to finish later
+_SLACK_BYTES = 4096  # writers disagree about padding and about what the size in a header counts
+_SCORE_SUFFIXES = {".musicxml", ".xml", ".mxl", ".mid", ".midi"}
+
+
+class Recording:
+    """An open audio file with its `rate`, `channels` and length in `seconds`. Use it in a `with` block."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self._decoder: subprocess.Popen[bytes] | None = None
+        with ExitStack() as self._resources:
+            self._sound = self._open()
+            self._resources = self._resources.pop_all()
+        self.rate: int = self._sound.samplerate
+        self.channels: int = self._sound.channels
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._resources.close()
+
+    def blocks(self, length: int | None = None) -> Iterator[Samples]:
+        """Finite float32 samples of shape (length, channels); the last block may be shorter."""
+        length = length or max(_BLOCK_SAMPLES // self.channels, 1)
+        may_hold_nan = self._sound.subtype in ("FLOAT", "DOUBLE")
+        count = 0
+        try:
+            while len(block := self._sound.read(length, dtype="float32", always_2d=True)):
+                if may_hold_nan and not np.isfinite(block).all():
+                    np.nan_to_num(block, copy=False, posinf=0, neginf=0)
+                count += len(block)
+                yield block
+            damaged = self._decoder is not None and self._decoder.wait() != 0
+        except soundfile.LibsndfileError:
+            damaged = True
+        if damaged:
+            raise FollowerError(f"{self.path} is cut short or damaged after {count / self.rate:.1f} s")
+        if not count:
+            raise FollowerError(f"{self.path} holds no audio")
+
+    def _open(self) -> soundfile.SoundFile:
+        try:
+            with self.path.open("rb") as file:
+                head, size = file.read(12), os.fstat(file.fileno()).st_size
+        except OSError as error:
+            raise FollowerError(f"cannot read {self.path}: {reason(error)}") from None
+        if not head:
+            raise FollowerError(f"{self.path} is empty")
+        if self.path.suffix.lower() in _SCORE_SUFFIXES or head.startswith(b"MThd"):
+            raise FollowerError(f"{self.path} is a score, not a recording: the score comes first")
+        promised = _promised_size(head) or size
+        if size + _SLACK_BYTES < promised < _UNKNOWN_SIZE:
+            raise FollowerError(f"{self.path} is cut short: it has {size} of its {promised} bytes")
+        try:
+            sound = self._resources.enter_context(soundfile.SoundFile(os.fsencode(self.path)))
+        except (soundfile.LibsndfileError, TypeError):  # a name that ends in .raw gives the TypeError
+            return self._decode()
+        if sound.format in ("WAV", "WAVEX") and (not sound.frames or promised + _SLACK_BYTES < size):
+            return self._decode("-ignore_length", "1")
+        self.seconds: float = sound.frames / sound.samplerate
+        return sound
+
+    def _decode(self, *options: str) -> soundfile.SoundFile:
+        source = ["-v", "quiet", "-protocol_whitelist", "file", *options, "-i", f"file:{self.path}"]
+        # AU is the format whose header may leave the length open, as a pipe needs.
+        to_pipe = ["-nostdin", "-xerror", "-map", "0:a:0", "-c:a", "pcm_f32be", "-f", "au", "-"]
+        ask_length = ["-show_entries", "format=duration", "-of", "csv=p=0"]
+        try:
+            self._decoder = subprocess.Popen(
+                ["ffmpeg", *source, *to_pipe], stdout=subprocess.PIPE, start_new_session=True
+            )
+            self._resources.enter_context(self._decoder)
+            self._resources.callback(self._decoder.kill)
+            length = subprocess.run(["ffprobe", *source, *ask_length], capture_output=True).stdout
+        except FileNotFoundError:
+            raise FollowerError(f"cannot read {self.path} as audio; for M4A, {missing('ffmpeg')}") from None
+        self.seconds = float(length) if length[:1].isdigit() else 0.0
+        assert self._decoder.stdout
+        try:
+            pipe = os.dup(self._decoder.stdout.fileno())  # libsndfile closes it even when it fails to open
+            return self._resources.enter_context(soundfile.SoundFile(pipe))
+        except soundfile.LibsndfileError:
+            raise FollowerError(
+                f"{self.path} is cut short, or is not audio (WAV, AIFF, FLAC, Ogg, Opus, MP3 or M4A)"
+            ) from None
+
+
+def _promised_size(head: bytes) -> int | None:
+    """The size of a WAV or AIFF file according to its header."""
+    if head.startswith(b"RIFF"):
+        return int.from_bytes(head[4:8], "little") + 8
+    if head.startswith(b"FORM"):
+        return int.from_bytes(head[4:8], "big") + 8
+    return None

@@ -1,0 +1,135 @@
+"""What passes between the daemon and the world: events go out, commands come in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from follower.position import Position, State
+
+if TYPE_CHECKING:
+    from follower.score.model import Score
+    from follower.turning.cues import Cue
+    from follower.turning.pages import PageMap
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One entry of the set list. A single score is a set list of one."""
+
+    score: Score
+    path: Path
+    pages: PageMap
+    pdf: Path | None = None
+    cues: tuple[Cue, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class PieceChanged:
+    """The first event of a run, and of each later piece. Bars and pages after it belong to this piece."""
+
+    index: int  # into the set list, from 0
+    piece: Piece
+
+
+@dataclass(frozen=True, slots=True)
+class BarChanged:
+    bar: int  # written bar, from 1
+    number: str  # as printed
+
+
+@dataclass(frozen=True, slots=True)
+class PageChanged:
+    """Also sent when a piece begins, with `previous` None."""
+
+    page: int
+    previous: int | None = None
+    by_hand: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class StateChanged:
+    state: State
+
+
+@dataclass(frozen=True, slots=True)
+class CueReached:
+    cue: Cue
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """Sent each second, also while there is no input."""
+
+    state: State
+    page: int
+    bar: int  # 0 before the music starts
+
+
+@dataclass(frozen=True, slots=True)
+class GoTo:
+    bar: str  # as a user names it: "13", "B", "@13"
+
+
+@dataclass(frozen=True, slots=True)
+class NextPage:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class PreviousPage:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class LookAt:
+    """A stand with pages of its own was turned by hand: the player is in or just before these bars."""
+
+    bars: range  # written bars, from 1
+
+
+@dataclass(frozen=True, slots=True)
+class Pause:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Resume:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class ChoosePiece:
+    name: str = ""  # its number from 1, part of its title, or nothing for the next one
+
+
+Command = GoTo | NextPage | PreviousPage | LookAt | Pause | Resume | ChoosePiece
+
+# Hands a command to the daemon. Any thread may call it, and it returns at once.
+Submit = Callable[[Command], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Commanded:
+    """A command was accepted. The changes that it causes come next."""
+
+    command: Command
+
+
+# There is a Position for each 20 ms frame, followed by whatever changed with it.
+Event = Position | PieceChanged | BarChanged | PageChanged | StateChanged | CueReached | Status | Commanded
+
+
+class Output(Protocol):
+    """A place that events go. Its constructor opens it, and raises FollowerError if it cannot.
+
+    In real time each output has a thread of its own, so it may block. An OSError from `send` is reported
+    once, and later events are still offered.
+    """
+
+    def send(self, events: Sequence[Event]) -> None:
+        """Take the next events, in order, and ignore the kinds that are of no use here."""
+
+    def close(self) -> None: ...
