@@ -1,0 +1,108 @@
+"""Decides which page to show."""
+
+import math
+from bisect import bisect_right
+
+from follower.position import Position
+from follower.score.model import EPSILON, Score
+from follower.turning.pages import PageMap
+
+LEAD_BARS = 1.0
+MIN_LEAD_S = 1.5  # a second, with room for a player who hurries
+MAX_LEAD_S = 3.0  # by default a slow bar stays in view for most of its length
+SETTLED = 0.9  # the chance at which one way through a jump is taken for granted
+HAND_HOLD_S = 4.0  # of sure playing elsewhere, before a turn by hand gives way
+
+
+class Turner:
+    """Turns ahead of a sure position, and holds the page in any doubt. `lead` is in bars."""
+
+    def __init__(self, score: Score, pages: PageMap, lead: float | None = None, page: int = 1) -> None:
+        self.page = page
+        self._score = score
+        self._pages = pages
+        self._lead = lead
+        self._starts = [score.bars[bar - 1].start for bar in pages.first_bars]
+        self._turned_from = math.inf  # where the player was at an early turn that they have yet to reach
+        self._by_hand: int | None = None  # the page left by hand, until the music reaches the chosen one
+        self._played_elsewhere_s = 0.0
+        self._time = 0.0
+        self._calm = (0.0, 0.0)  # places deep inside the page shown, where nothing needs deciding
+
+    def turn_to(self, page: int) -> None:
+        """A turn by hand."""
+        page = min(max(page, 1), self._pages.count)
+        if page != self.page:
+            self._by_hand, self._played_elsewhere_s = self.page, 0.0
+            self._show(page)
+
+    def update(self, position: Position) -> int:
+        """The page to show at this position."""
+        elapsed, self._time = position.time - self._time, position.time
+        place = position.quarters
+        if not position.sure or place is None or self._calm[0] <= place < self._calm[1]:
+            return self.page
+        playing = self._page_at(place)
+        lead = self._lead_quarters(place, position.tempo)
+        coming, distance = self._next_page(place, position.ways)
+        wanted = coming if distance <= lead else playing
+        if self._by_hand is not None and self._hand_holds(playing, coming, elapsed):
+            return self.page
+        if self.page == coming and place >= self._turned_from - lead:
+            return self.page  # an early turn stands through a waver, a ritardando or a bar played again
+        if wanted != self.page:
+            self._show(wanted)
+        self._turned_from = place if wanted != playing else math.inf
+        if wanted == playing:
+            self._calm = (place, place + min((distance - lead) / 2, 1.0))
+        return self.page
+
+    def _show(self, page: int) -> None:
+        self.page, self._turned_from, self._calm = page, math.inf, (0.0, 0.0)
+
+    def _hand_holds(self, playing: int, coming: int, elapsed: float) -> bool:
+        """A hand turn stands until the music bears it out, or has plainly gone on somewhere else."""
+        if playing == self.page:
+            if coming == self._by_hand:
+                return True  # turned back to read this page to its end
+        elif self.page == coming:
+            return True  # turned early
+        else:
+            self._played_elsewhere_s += elapsed
+            if self._played_elsewhere_s < HAND_HOLD_S and self.page + 1 != playing:
+                return True
+            if self._played_elsewhere_s < HAND_HOLD_S / 2:
+                return True
+        self._by_hand = None
+        return False
+
+    def _page_at(self, place: float) -> int:
+        return max(bisect_right(self._starts, place + EPSILON), 1)
+
+    def _lead_quarters(self, place: float, tempo: float) -> float:
+        bar = self._score.bars[self._score.bar_at(place) - 1]
+        full_bar = max(bar.length, 4 * bar.metre[0] / bar.metre[1])
+        per_second = tempo / 60
+        if self._lead is not None:
+            return max(self._lead * full_bar, per_second if self._lead else 0.0)
+        return min(max(LEAD_BARS * full_bar, MIN_LEAD_S * per_second), MAX_LEAD_S * per_second)
+
+    def _next_page(self, place: float, ways: tuple[tuple[float, float, float], ...]) -> tuple[int, float]:
+        """The page that the music leads to and the quarters until then; this page if the way is open."""
+        page = self._page_at(place)
+        end = self._starts[page] if page < self._pages.count else self._score.length
+        onward = min(page + 1, self._pages.count)
+        for origin, target, chance in ways:
+            if not place + EPSILON < origin <= end + EPSILON or chance <= 1 - SETTLED:
+                continue
+            beyond = self._page_at(target)
+            if target >= self._score.length - EPSILON or (chance < SETTLED and beyond != onward):
+                return page, origin - place
+            if beyond != page:
+                return beyond, (origin if chance >= SETTLED else end) - place
+            if target < origin:
+                return page, origin - place
+            if chance >= SETTLED:
+                coming, distance = self._next_page(target, ways)
+                return coming, origin - place + distance
+        return onward, end - place
