@@ -1,6 +1,7 @@
 """A score as written. Places are quarter notes from the start, in written order, with repeats folded."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -62,7 +63,7 @@ class JumpKind(StrEnum):
     DA_CAPO = "da capo"
     DAL_SEGNO = "dal segno"
     CODA = "to coda"
-    FINE = "fine"  # to the end of the movement
+    FINE = "fine"  # to just after its D.C. or D.S., which is most often the end of the movement
     CUT = "cut"  # asked for by the player, not written
 
 
@@ -95,6 +96,27 @@ class Score:
     def bar_starts(self) -> list[float]:
         return [bar.start for bar in self.bars]
 
+    @cached_property
+    def bars_by_number(self) -> dict[str, list[int]]:
+        """The written bars, from 1, that carry each printed number, in lower case."""
+        return _bars_by((bar.number,) for bar in self.bars)
+
+    @cached_property
+    def bars_by_mark(self) -> dict[str, list[int]]:
+        return _bars_by(bar.marks for bar in self.bars)
+
     def bar_at(self, quarters: float) -> int:
         """The written bar, counted from 1, that holds a place."""
         return max(bisect_right(self.bar_starts, quarters + EPSILON), 1)
+
+    def bar_before(self, quarters: float) -> int:
+        """The written bar that runs up to a place: at a barline, the one that ends there."""
+        return self.bar_at(quarters - 2 * EPSILON)
+
+
+def _bars_by(labels_of_bars: Iterable[tuple[str, ...]]) -> dict[str, list[int]]:
+    bars: dict[str, list[int]] = {}
+    for bar, labels in enumerate(labels_of_bars, 1):
+        for label in labels:
+            bars.setdefault(label.casefold(), []).append(bar)
+    return bars

@@ -1,0 +1,154 @@
+"""MusicXML as a document: unpacked, checked against the limits, and streamed one bar at a time."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import cast
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+from xml.parsers import expat
+
+from follower.errors import FollowerError
+from follower.score.limits import Limit
+from follower.score.text import plain
+
+CONTAINER = "META-INF/container.xml"
+PARTWISE, TIMEWISE = "score-partwise", "score-timewise"
+CUT_SHORT = {
+    expat.errors.codes[message]
+    for message in (
+        expat.errors.XML_ERROR_NO_ELEMENTS,
+        expat.errors.XML_ERROR_UNCLOSED_TOKEN,
+        expat.errors.XML_ERROR_PARTIAL_CHAR,
+    )
+}
+
+
+def unpack(data: bytes) -> bytes:
+    """The score inside a compressed MusicXML file."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return _member(archive, _score_name(archive))
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError) as error:
+        if isinstance(error, FollowerError):
+            raise
+        raise FollowerError(f"the compressed file is cut short or damaged ({plain(str(error))})") from None
+
+
+def _score_name(archive: zipfile.ZipFile) -> str:
+    names = archive.namelist()
+    if any(name.endswith(".mscx") for name in names):
+        raise FollowerError("this is MuseScore's own format; export it as MusicXML")
+    if CONTAINER in names:
+        for _, _, element in _elements(_member(archive, CONTAINER)):
+            if element.tag.endswith("rootfile") and element.get("full-path") in names:
+                return element.attrib["full-path"]
+    scores = [
+        name
+        for name in names
+        if name.lower().endswith((".xml", ".musicxml")) and not name.startswith(("META-INF/", "__MACOSX/"))
+    ]
+    if len(scores) != 1:
+        raise FollowerError("this zip archive is not compressed MusicXML: it names no score")
+    return scores[0]
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    member = archive.getinfo(name)
+    Limit.XML_BYTES.check(member.file_size)
+    # Only for these two does zipfile bound what it unpacks in one step.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise FollowerError("the archive is not compressed with DEFLATE, as MusicXML requires")
+    with archive.open(member) as stream:
+        return stream.read(member.file_size)
+
+
+def _refuse_declarations(data: bytes) -> None:
+    """Entities and attribute defaults let a small file expand without bound, and no score needs them."""
+
+    def refuse(*_: object) -> None:
+        raise FollowerError("the file declares XML entities or attributes of its own, which are not read")
+
+    def stop(*_: object) -> None:
+        raise StopIteration
+
+    parser = expat.ParserCreate()
+    parser.EntityDeclHandler = parser.AttlistDeclHandler = refuse
+    parser.StartElementHandler = stop
+    with suppress(StopIteration):
+        parser.Parse(data, True)
+
+
+def _elements(data: bytes) -> Iterator[tuple[Element, Element, Element]]:
+    """The root, the parent and each finished element of the two levels below the root."""
+    data = data.lstrip()
+    Limit.TAGS.check(data.count(b"<"))
+    deepest, most_held = Limit.NESTING.most, Limit.BAR_ELEMENTS.most
+    path: list[Element] = []
+    held = 0
+    try:
+        _refuse_declarations(data)
+        events = ElementTree.iterparse(io.BytesIO(data), ("start", "end"))
+        for event, element in cast(Iterator[tuple[str, Element]], events):
+            if event == "start":
+                path.append(element)
+                held += 1
+                if len(path) > deepest or held > most_held:
+                    Limit.NESTING.check(len(path))
+                    Limit.BAR_ELEMENTS.check(held)
+                continue
+            path.pop()
+            if 0 < len(path) <= 2:
+                yield path[0], path[-1], element
+                if len(path) == 2 and _is_music(path[1], element):
+                    held = 0
+    except (ElementTree.ParseError, expat.ExpatError) as error:
+        problem = "is cut short" if error.code in CUT_SHORT else "is not well-formed XML"
+        raise FollowerError(f"the file {problem} ({error})") from None
+    except FollowerError:
+        raise
+    except (LookupError, ValueError) as error:
+        raise FollowerError(f"its encoding cannot be read ({plain(str(error))}); save it as UTF-8") from None
+
+
+def _is_music(parent: Element, element: Element) -> bool:
+    return {parent.tag, element.tag} == {"part", "measure"}
+
+
+def stream(data: bytes) -> Iterator[tuple[str | None, Element]]:
+    """Each <measure> with the id of its part, and each header element with None, in either form of score.
+
+    An element leaves the tree as it is handed over, so that memory does not grow with the score.
+    """
+    Limit.NOTES.check(data.count(b"</pitch>"))  # before the work of reading them
+    for root, parent, element in _elements(data):
+        if root.tag not in (PARTWISE, TIMEWISE):
+            raise FollowerError(f"this is XML but not a MusicXML score: its root is <{plain(root.tag)}>")
+        if _is_music(parent, element):
+            parent.remove(element)
+            if element.tag == "measure":
+                yield parent.get("id", ""), element
+            else:
+                measure = Element("measure", parent.attrib)
+                measure.extend(element)
+                yield element.get("id", ""), measure
+        elif parent is root:
+            root.remove(element)
+            if element.tag not in ("part", "measure"):
+                yield None, element
+
+
+def partwise(data: bytes) -> bytes:
+    """The same score in the partwise form, in UTF-8, with no document type."""
+    root = Element(PARTWISE, version="4.0")
+    parts: dict[str, Element] = {}
+    for part, element in stream(data):
+        if part is None:
+            root.append(element)
+            continue
+        if part not in parts:
+            parts[part] = ElementTree.SubElement(root, "part", id=part)
+        parts[part].append(element)
+    return cast(bytes, ElementTree.tostring(root, encoding="UTF-8", xml_declaration=True))

@@ -1,0 +1,74 @@
+"""Open a score file of any kind. Its content decides the kind, since names are often wrong."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from follower.errors import FollowerError
+from follower.score import document
+from follower.score.limits import Limit
+from follower.score.model import Score
+from follower.score.musicxml import read_musicxml
+from follower.score.text import plain
+
+MIDI = re.compile(rb"(?:RIFF....RMIDdata....)?(?=MThd)", re.DOTALL)
+ZIP = re.compile(rb"PK")
+XML = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*<")
+MISTAKES = {
+    rb"%PDF": "a PDF holds pictures of pages, not notes; give the score as MusicXML or MIDI",
+    rb"\x89PNG|\xff\xd8\xff": "this is a picture; give the score as MusicXML or MIDI",
+    rb"RIFF|RF64|FORM|fLaC|OggS|ID3|caff|....ftyp|\xff[\xe2-\xfb]": (
+        "this is audio, not a score; the score comes first, then the recording"
+    ),
+}
+
+
+def load_score(path: str | os.PathLike[str]) -> Score:
+    """Read MusicXML, plain or compressed, or MIDI. Raises FollowerError, with the cause, for anything else."""
+    file = Path(path)
+    with _naming(file):
+        data = _content(file)
+        if header := MIDI.match(data):
+            from follower.score.midi import read_midi  # pretty_midi is slow to import
+
+            score = read_midi(data[header.end() :])
+        else:
+            score = read_musicxml(data)
+        if not score.notes:
+            raise FollowerError("the score has no pitched notes to follow")
+    return score if score.title else replace(score, title=plain(file.stem))
+
+
+def musicxml_bytes(path: str | os.PathLike[str]) -> bytes | None:
+    """The score as partwise MusicXML in UTF-8, for an engraver; None for a MIDI file."""
+    file = Path(path)
+    with _naming(file):
+        data = _content(file)
+        return None if MIDI.match(data) else document.partwise(data)
+
+
+@contextmanager
+def _naming(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except FollowerError as error:
+        raise FollowerError(f"{plain(str(file))}: {error}") from None
+    except OSError as error:
+        raise FollowerError(f"{plain(str(file))}: cannot read the score: {error.strerror}") from None
+
+
+def _content(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        head = stream.read(1024)
+        if not head.strip():
+            raise FollowerError("the file is empty")
+        if not (MIDI.match(head) or ZIP.match(head) or XML.match(head)):
+            causes = (cause for magic, cause in MISTAKES.items() if re.match(magic, head, re.DOTALL))
+            raise FollowerError(next(causes, "this is neither MusicXML (.musicxml, .xml, .mxl) nor MIDI"))
+        limit = Limit.MIDI_BYTES if MIDI.match(head) else Limit.XML_BYTES
+        limit.check(file.stat().st_size)
+        data = head + stream.read()
+    return document.unpack(data) if ZIP.match(head) else data

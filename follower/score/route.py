@@ -1,0 +1,246 @@
+"""Which way a player goes at each repeat and jump: what they said, and what they have played so far."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Literal
+
+from follower.errors import FollowerError
+from follower.score.limits import Limit
+from follower.score.model import EPSILON, Jump, JumpKind, Score
+from follower.score.names import bar_name, find_bar
+from follower.score.text import plain
+
+RETURNS = (JumpKind.DA_CAPO, JumpKind.DAL_SEGNO)
+RETURN_NAMES = {"dc": JumpKind.DA_CAPO, "ds": JumpKind.DAL_SEGNO}
+Way = tuple[float, float, float]  # origin, target and chance
+
+
+@dataclass(frozen=True)
+class Route:
+    """What the player has said. D.C. and D.S. belong to the form, so `repeats="none"` still takes them.
+
+    `take` and `skip` name a repeat by the bar of its closing sign, or else its first bar; they also take
+    "D.C." and "D.S.". A cut is the last bar played before it and the first bar played after it.
+    """
+
+    repeats: Literal["auto", "all", "none"] = "auto"
+    take: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
+    cuts: tuple[tuple[str, str], ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.repeats not in ("auto", "all", "none"):
+            raise FollowerError(f"repeats must be auto, all or none, not '{plain(str(self.repeats))}'")
+
+
+class Odds(Enum):
+    """Nothing is certain: a player may always surprise."""
+
+    NO = 0.01
+    RARELY = 0.02
+    OPEN = 0.5
+    YES = 0.98
+
+    @property
+    def opposite(self) -> "Odds":
+        return {Odds.YES: Odds.NO, Odds.OPEN: Odds.OPEN}.get(self, Odds.YES)
+
+
+class Navigator:
+    """Follows one performance through the jumps. Landing on a place does not count as arriving there."""
+
+    def __init__(self, score: Score, route: Route | None = None) -> None:
+        route = route or Route()
+        cuts = [_cut(score, last, first) for last, first in route.cuts]
+        self.jumps: tuple[Jump, ...] = tuple(sorted([*score.jumps, *cuts], key=lambda jump: jump.origin))
+        self._origins = [jump.origin for jump in self.jumps]
+        self._owners = _owners(self.jumps)
+        self._members: dict[int, list[Jump]] = {}
+        for jump, owner in zip(self.jumps, self._owners, strict=True):
+            self._members.setdefault(owner, []).append(jump)
+        self._said = self._what_was_said(score, route)
+        self._taken: Counter[int] = Counter()  # by owner
+        self._in_doubt: set[int] = set()  # owners of which nobody knows the pass
+        self._returned: int | None = None  # the D.C. or D.S. that is being played out
+        self._ways: tuple[Way, ...] | None = None
+
+    def ways(self) -> tuple[Way, ...]:
+        """For each jump, the chance that the next arrival takes it. Those from one place sum to under 1."""
+        if self._ways is None:
+            chances = {i: chance for at in set(self._origins) for i, chance in self.choices(at).items()}
+            self._ways = tuple((jump.origin, jump.target, chances[i]) for i, jump in enumerate(self.jumps))
+        return self._ways
+
+    def choices(self, origin: float) -> dict[int, float]:
+        """The chance of each jump from one place, by index."""
+        here = self._at(origin)
+        odds = {index: self._odds(index) for index in here}
+        chances = {}
+        left = 1.0
+        # A repeat comes before the D.C. on the same barline, and what is open before what is otherwise sure.
+        for index in sorted(here, key=lambda i: (self.jumps[i].kind != JumpKind.REPEAT, odds[i].value)):
+            if odds[index] is Odds.YES:
+                chances[index] = left * Odds.YES.value
+            elif odds[index] is Odds.OPEN:
+                chances[index] = left * Odds.OPEN.value
+            else:
+                chances[index] = left * odds[index].value / len(here)
+                continue
+            left = left - chances[index] if odds[index] is Odds.OPEN else Odds.NO.value / len(here)
+        scale = min(1.0, 0.995 / sum(chances.values())) if chances else 1.0
+        return {index: chance * scale for index, chance in chances.items()}
+
+    def took(self, index: int) -> None:
+        jump, owner = self.jumps[index], self._owners[index]
+        if jump.target < jump.origin:
+            self._taken[owner] += 1
+            self._in_doubt.discard(owner)
+            for inner in range(bisect_right(self._origins, jump.target), self._at(jump.origin).stop):
+                other = self.jumps[inner]
+                is_inside = other.kind is JumpKind.REPEAT and other.target >= jump.target
+                if is_inside and self._owners[inner] != owner:
+                    self._taken.pop(self._owners[inner], None)
+                    self._in_doubt.discard(self._owners[inner])
+        if jump.kind in RETURNS:
+            self._returned = index
+        elif owner == self._returned:
+            self._returned = None
+        self._ways = None
+
+    def passed(self, origin: float) -> None:
+        """The player went straight on. Into a first ending that was not expected, they may well repeat."""
+        for index in self._at(origin):
+            if self.jumps[index].kind is JumpKind.ENDING and self._odds(index) is Odds.YES:
+                self._in_doubt.add(self._owners[index])
+                self._ways = None
+            elif index == self._returned:
+                self._returned = None
+                self._ways = None
+
+    def restarted(self, quarters: float) -> None:
+        """The player stopped and began again here. Inside what was repeated, nobody knows on which pass."""
+        for owner in list(self._taken):
+            end = max(jump.origin for jump in self._members[owner])
+            if quarters < end - EPSILON:
+                del self._taken[owner]
+                self._in_doubt.add(owner)
+        for owner in list(self._in_doubt):
+            if quarters < self.jumps[owner].target - EPSILON:
+                self._in_doubt.discard(owner)
+        self._returned = None
+        self._ways = None
+
+    def _at(self, origin: float) -> range:
+        return range(
+            bisect_left(self._origins, origin - EPSILON), bisect_right(self._origins, origin + EPSILON)
+        )
+
+    def _odds(self, index: int) -> Odds:
+        jump, owner = self.jumps[index], self._owners[index]
+        if jump.kind is JumpKind.CUT:
+            return Odds.NO if self._taken[owner] else Odds.YES
+        if self.jumps[owner].kind is not JumpKind.REPEAT and jump.kind not in RETURNS:
+            if owner in self._in_doubt:
+                return Odds.OPEN
+            return Odds.YES if owner == self._returned else Odds.NO
+        again = self._again(owner)
+        skips = [other for other in self._members[owner] if other.kind is JumpKind.ENDING]
+        if jump.kind is not JumpKind.ENDING:
+            # Whoever plays a first ending goes on to repeat.
+            sure = skips and again in (Odds.OPEN, Odds.RARELY) and owner not in self._in_doubt
+            return Odds.YES if sure and again is Odds.OPEN else Odds.OPEN if sure else again
+        if jump is max(skips, key=lambda skip: max(skip.passes)):
+            return again.opposite
+        due = self._taken[owner] + 1 in jump.passes and again in (Odds.OPEN, Odds.YES)
+        return Odds.OPEN if owner in self._in_doubt else Odds.YES if due else Odds.NO
+
+    def _again(self, owner: int) -> Odds:
+        """Whether the music that a repeat, D.C. or D.S. leads back over will be played once more."""
+        jump = self.jumps[owner]
+        if owner in self._in_doubt:
+            return Odds.OPEN
+        repeats = [other for other in self._members[owner] if other.kind is JumpKind.REPEAT]
+        if self._taken[owner] >= max(sum(len(repeat.passes) for repeat in repeats), 1):
+            return Odds.NO
+        if repeats and self._returned is not None and jump.origin <= self.jumps[self._returned].origin:
+            return Odds.NO if self._said[owner] is Odds.NO else Odds.RARELY
+        return self._said[owner]
+
+    def _what_was_said(self, score: Score, route: Route) -> dict[int, Odds]:
+        repeat = {"auto": Odds.OPEN, "all": Odds.YES, "none": Odds.NO}[route.repeats]
+        other = Odds.OPEN if route.repeats == "auto" else Odds.YES
+        said = {i: repeat if self.jumps[i].kind is JumpKind.REPEAT else other for i in self._members}
+        take = {owner: name for name in route.take for owner in self._named(score, name)}
+        skip = {owner: name for name in route.skip for owner in self._named(score, name)}
+        for owner in take.keys() & skip.keys():
+            raise FollowerError(f"the route both takes and skips the repeat at '{plain(take[owner])}'")
+        return said | dict.fromkeys(take, Odds.YES) | dict.fromkeys(skip, Odds.NO)
+
+    def _named(self, score: Score, name: str) -> set[int]:
+        leaps = [(i, jump) for i, jump in enumerate(self.jumps) if jump.kind in (JumpKind.REPEAT, *RETURNS)]
+        kind = RETURN_NAMES.get(name.lower().replace(".", "").replace(" ", "")) if "." in name else None
+        if kind:
+            found = [i for i, jump in leaps if jump.kind is kind]
+        else:
+            bar = find_bar(score, name)
+            closing = [(i, jump) for i, jump in leaps if score.bar_before(jump.origin) == bar]
+            named = closing or [(i, jump) for i, jump in leaps if score.bar_at(jump.target) == bar]
+            found = [i for i, jump in named if jump.kind is JumpKind.REPEAT] or [i for i, _ in named]
+        if not found:
+            bars = dict.fromkeys(bar_name(score, score.bar_before(jump.origin)) for _, jump in leaps[:20])
+            known = f"repeats end in bars {', '.join(bars)}" if bars else "the score has none"
+            raise FollowerError(f"the route names a repeat at '{plain(name)}', but {known}")
+        return {self._owners[index] for index in found}
+
+
+def _cut(score: Score, last: str, first: str) -> Jump:
+    after, to = find_bar(score, last), find_bar(score, first)
+    if to == after + 1:
+        raise FollowerError(
+            f"the cut from '{plain(last)}' to '{plain(first)}' leaves nothing out; "
+            "give the last bar played before it and the first bar played after it"
+        )
+    return Jump(round(score.bars[after - 1].end, 9), score.bars[to - 1].start, JumpKind.CUT)
+
+
+def _owners(jumps: tuple[Jump, ...]) -> list[int]:
+    """For each jump, the one whose choice decides it: the first repeat of its section, or its D.C. or D.S."""
+    sections: dict[float, int] = {}
+    for index, jump in enumerate(jumps):
+        if jump.kind is JumpKind.REPEAT:
+            sections.setdefault(jump.target, index)
+    returns = [index for index, jump in enumerate(jumps) if jump.kind in RETURNS]
+    owners = []
+    for index, jump in enumerate(jumps):
+        if jump.kind is JumpKind.REPEAT:
+            owners.append(sections[jump.target])
+        elif jump.kind in (JumpKind.CUT, *RETURNS):
+            owners.append(index)
+        else:
+            repeats = sections.values() if jump.kind is JumpKind.ENDING else ()
+            over = [i for i in (*repeats, *returns) if jumps[i].target <= jump.origin < jumps[i].origin]
+            passed = [i for i in over if jumps[i].origin <= jump.target + EPSILON]
+            owners.append(passed[0 if repeats else -1] if passed else over[0] if over else index)
+    return owners
+
+
+def played_order(score: Score, route: Route | None = None) -> list[tuple[float, float]]:
+    """The start and end of each stretch that is played, in order. What is left open is played as written."""
+    route = route or Route()
+    navigator = Navigator(score, replace(route, repeats="all") if route.repeats == "auto" else route)
+    origins = sorted({jump.origin for jump in navigator.jumps})
+    spans: list[tuple[float, float]] = []
+    start = place = 0.0
+    while (ahead := bisect_right(origins, place + EPSILON)) < len(origins):
+        place = origins[ahead]
+        index, chance = max(navigator.choices(place).items(), key=lambda choice: choice[1])
+        if chance > Odds.OPEN.value:
+            spans.append((start, place))
+            Limit.ROUTE.check(len(spans))
+            navigator.took(index)
+            start = place = navigator.jumps[index].target
+        else:
+            navigator.passed(place)
+    return [*spans, (start, score.length)] if start < score.length - EPSILON else spans

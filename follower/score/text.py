@@ -1,0 +1,35 @@
+"""Words and numbers from a score file, which may hold anything."""
+
+import math
+import unicodedata
+
+from follower.errors import FollowerError
+
+LONGEST_TEXT = 200
+
+
+def plain(text: str | None) -> str:
+    """One short line, free of the control and direction characters that a terminal would act on."""
+    line = " ".join((text or "").split())[:LONGEST_TEXT]
+    if line.isprintable():
+        return line
+    return "".join(letter for letter in line if letter.isprintable()).strip()
+
+
+def folded(text: str) -> str:
+    """Without case or accents, for matching."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def number(text: str | None, what: str, default: float = 0.0) -> float:
+    """A number that the music depends on: a wrong one is refused, since a guess would be a silent misread."""
+    if text is None or not text.strip():
+        return default
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not abs(value) < 1e12:
+        raise FollowerError(f"{what} is '{plain(text)}', which is not a usable number")
+    return value
