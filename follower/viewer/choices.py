@@ -1,0 +1,62 @@
+"""What a stand can show of a piece."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from follower.errors import FollowerError
+from follower.events import Piece
+from follower.score.load import MIDI
+from follower.score.names import find_part
+
+
+class Kind(StrEnum):
+    PDF = "pdf"
+    ENGRAVED = "engraved"
+    NUMBERS = "numbers"
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str  # as the menu shows it; a stand remembers it, and looks for it in the next piece
+    kind: Kind
+    part_id: str | None = None
+
+
+def choices_for(pieces: Sequence[Piece], show_part: str | None) -> list[list[Choice]]:
+    """For each piece its choices, with the default first. `show_part` must be in some piece."""
+    found: list[int | None] = []
+    errors = []
+    for piece in pieces:
+        try:
+            found.append(find_part(piece.score, show_part) if show_part else None)
+        except FollowerError as error:
+            found.append(None)
+            errors.append(error)
+    if len(errors) == len(pieces):
+        raise errors[0]
+    return [_choices(piece, part) for piece, part in zip(pieces, found, strict=True)]
+
+
+def _choices(piece: Piece, default_part: int | None) -> list[Choice]:
+    choices = [Choice("PDF", Kind.PDF)] if piece.pdf else []
+    if not _is_midi(piece.path):
+        parts = piece.score.parts if len(piece.score.parts) > 1 else ()
+        uses = Counter(part.name for part in parts)
+        names = [
+            part.name if uses[part.name] == 1 else f"{part.name} ({number})"
+            for number, part in enumerate(parts, 1)
+        ]
+        singles = [
+            Choice(f"Part: {name}", Kind.ENGRAVED, part.id) for name, part in zip(names, parts, strict=True)
+        ]
+        first = [singles.pop(default_part)] if singles and default_part is not None else []
+        choices += [*first, Choice("Score", Kind.ENGRAVED), *singles]
+    return [*choices, Choice("Bar and beat", Kind.NUMBERS)]
+
+
+def _is_midi(path: Path) -> bool:
+    with path.open("rb") as file:
+        return bool(MIDI.match(file.read(64)))

@@ -1,0 +1,125 @@
+"""Engraved pages, ordered from child processes and kept for the stands that show them."""
+
+import asyncio
+import json
+import secrets
+import sys
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from follower.errors import FollowerError
+from follower.turning.pages import PageMap
+
+AT_ONCE = 3  # child processes
+SPARE = 4  # finished engravings that no stand shows, kept for a tablet that is turned back or reconnects
+
+
+@dataclass(frozen=True)
+class Order:
+    path: str
+    part_id: str | None  # None for all parts
+    numbers: tuple[str, ...]  # the printed number of each bar
+    width: float  # of a page, in staff heights
+    height: float
+
+
+@dataclass(frozen=True)
+class Page:
+    bars: range
+    boxes: list[list[float]]
+    gzipped_svg: bytes
+
+
+class Engraving:
+    """One score at one page size. `changed` is called when its pages are known, and when it ends."""
+
+    def __init__(self, order: Order, slots: asyncio.Semaphore, changed: Callable[[], None]) -> None:
+        self.name = secrets.token_hex(8)
+        self.pages: PageMap | None = None
+        self.error = ""
+        self._engraved: dict[int, Page] = {}
+        self._wanted: list[int] = []
+        self._progress = asyncio.Event()
+        self._changed = changed
+        self.task = asyncio.create_task(self._run(order, slots))
+        self.task.add_done_callback(lambda _: self._progress.set())
+        self.task.add_done_callback(lambda _: changed())
+
+    async def page(self, number: int) -> Page | None:
+        """A page, as soon as it is engraved: it goes to the head of the queue."""
+        if self.pages and 1 <= number <= self.pages.count and number not in self._engraved:
+            self._wanted.append(number)
+            while number not in self._engraved and not self.task.done():
+                self._progress.clear()
+                await self._progress.wait()
+        return self._engraved.get(number)
+
+    async def _run(self, order: Order, slots: asyncio.Semaphore) -> None:
+        async with slots:
+            try:
+                await self._engrave(order)
+            except FollowerError as error:
+                self.error = str(error)
+            except (OSError, EOFError):
+                self.error = "the engraver stopped"
+
+    async def _engrave(self, order: Order) -> None:
+        child = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "follower.viewer.engraver"),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.DEVNULL,
+            start_new_session=True,  # Ctrl-C is for the daemon, which then ends the child
+            limit=2**24,
+        )
+        try:
+            layout, _ = await _ask(child, asdict(order))
+            self.pages = PageMap((1, *layout["first_bars"][1:]), len(order.numbers))
+            self._changed()
+            remaining = dict.fromkeys(range(1, self.pages.count + 1))
+            while remaining:
+                self._wanted = [number for number in self._wanted if number in remaining]
+                number = next(iter(self._wanted or remaining))
+                fields, picture = await _ask(child, number)
+                del remaining[number]
+                self._engraved[number] = Page(self.pages.bars_of(number), fields["boxes"], picture)
+                self._progress.set()
+        finally:
+            with suppress(ProcessLookupError):
+                child.kill()
+            await child.communicate()
+
+
+async def _ask(child: asyncio.subprocess.Process, question: object) -> tuple[dict[str, Any], bytes]:
+    assert child.stdin and child.stdout
+    child.stdin.write(json.dumps(question).encode() + b"\n")
+    fields = json.loads(await child.stdout.readuntil())
+    if "error" in fields:
+        raise FollowerError(fields["error"])
+    return fields, await child.stdout.readexactly(fields["size"])
+
+
+class Workshop:
+    """Stands that ask for the same pages share one engraving."""
+
+    def __init__(self, changed: Callable[[], None]) -> None:
+        self._engravings: dict[Order, Engraving] = {}
+        self._slots = asyncio.Semaphore(AT_ONCE)
+        self._changed = changed
+
+    def order(self, order: Order) -> Engraving:
+        if order not in self._engravings:
+            self._engravings[order] = Engraving(order, self._slots, self._changed)
+        return self._engravings[order]
+
+    def find(self, name: str) -> Engraving | None:
+        return next((each for each in self._engravings.values() if each.name == name), None)
+
+    def keep(self, used: Collection[Engraving]) -> None:
+        """Give up unfinished work that no stand waits for, and forget the oldest of the rest."""
+        unused = {order: each for order, each in self._engravings.items() if each not in used}
+        spare = [order for order, each in unused.items() if each.task.done() and not each.error][-SPARE:]
+        for order in unused.keys() - spare:
+            self._engravings.pop(order).task.cancel()

@@ -1,0 +1,67 @@
+"""The daemon's page as the stands show it: a page of the PDF, or a plain number."""
+
+from collections.abc import Callable
+
+from follower.events import Piece, Submit, TurnTo
+from follower.viewer.layouts import Leaf, leaves_of
+from follower.viewer.pagemap import PdfPages
+from follower.viewer.pdf import count_pages
+from follower.viewer.teaching import Lesson
+
+
+class Pager:
+    """All stands share it. Pages that the map does not know are reached by hand."""
+
+    def __init__(self, piece: Piece, submit: Submit, say: Callable[[str], None], teach: bool) -> None:
+        pages = piece.pages
+        self.count = count_pages(piece.pdf) if piece.pdf else pages.count
+        self.lesson = Lesson(piece, piece.pdf, self.count, say) if teach and piece.pdf else None
+        self.leaves: list[Leaf] = []  # one for each of the daemon's pages; none if it cannot turn this PDF
+        self.complete = False
+        self.warning = ""
+        if not piece.pdf:
+            self.leaves = leaves_of(pages, range(1, pages.count + 1))
+        elif isinstance(pages, PdfPages) and not self.lesson:
+            self.leaves = leaves_of(pages, pages.sheets)
+            self.complete = not pages.unfinished
+            if pages.unfinished:
+                self.warning = f"Teaching stopped at page {pages.sheets[-1]}: turn the later pages by hand."
+            elif pages.guessed:
+                self.warning = "The turns are guessed from the score. If they are wrong, use --teach."
+        elif not self.lesson:
+            self.warning = "These pages are not taught, so they turn only by hand. Use --teach or --pages."
+        if self.warning:
+            say(f"{piece.pdf}: {self.warning}")
+        self.page = self.leaves[0].picture if self.leaves else 1
+        self._submit = submit
+        self._daemon_pages = {leaf.picture: page for page, leaf in enumerate(self.leaves, 1)}
+        self._daemon_page = 1
+        self._asked: list[int] = []  # turns by hand that the daemon has yet to confirm
+
+    def leaf(self, picture: int) -> Leaf:
+        page = self._daemon_pages.get(picture)
+        return self.leaves[page - 1] if page else Leaf(picture, range(0))
+
+    def daemon_turned(self, page: int) -> None:
+        self._daemon_page = page
+        if page in self._asked:  # the stand is there already, and may have turned again since
+            del self._asked[: self._asked.index(page) + 1]
+        elif self.leaves:
+            self._asked.clear()
+            self.page = self.leaves[page - 1].picture
+
+    def open_at(self, bar: int) -> None:
+        self.page = next((leaf.picture for leaf in self.leaves if bar in leaf.bars), self.page)
+
+    def show(self, picture: int) -> None:
+        old, self.page = self.page, min(max(picture, 1), self.count)
+        if self.lesson and self.page != old:
+            self.lesson.turned(old, self.page)
+
+    def turn_to(self, picture: int) -> None:
+        """By hand, on a stand."""
+        self.show(picture)
+        page = self._daemon_pages.get(self.page)
+        if page and page != (self._asked or [self._daemon_page])[-1]:
+            self._asked.append(page)
+            self._submit(TurnTo(page))

@@ -1,0 +1,90 @@
+// Joins the parts of a stand. The server decides every turn; this side shows it and reports what hands do.
+
+import { keepAwake } from "./awake.js";
+import { connect, linkExpired } from "./connection.js";
+import { element } from "./dom.js";
+import { watchGestures } from "./gestures.js";
+import { offerPages, offerPiece, offerStatus, wireMenu } from "./menu.js";
+import { barUnder, screenSize, showPages, showPlace } from "./paper.js";
+import { settings } from "./settings.js";
+import { showCaption, showNumbers, showPage, showState } from "./status.js";
+
+const RESIZE_MS = 200;
+
+const known = {}; // the newest of each thing that the server has sent: piece, pages, status, place
+const troubles = { link: "", page: "" };
+
+const send = connect({ opened, received, lost });
+const title = () => known.piece?.titles[known.piece.index] ?? "";
+
+function opened() {
+  troubles.link = "";
+  if (known.status?.bookmark) send({ bookmark: known.status.bookmark, title: title() });
+  sendSetup();
+}
+
+function received(news) {
+  // After a reconnection, the page stays up while the same piece is engraved again.
+  const samePiece = !news.piece || news.piece.titles[news.piece.index] === title();
+  if (news.pages?.awaited && samePiece && known.pages?.folder) delete news.pages;
+  Object.assign(known, news);
+  if (news.pages) {
+    paint();
+    offerPages(news.pages);
+  }
+  if (news.place) {
+    showPlace(news.place);
+    showNumbers(news.place);
+  }
+  if (news.piece) offerPiece(news.piece);
+  if (news.status) {
+    showState(news.status.state);
+    showPage(news.status.page);
+    offerStatus(news.status);
+  }
+  caption();
+}
+
+async function lost() {
+  showState("disconnected");
+  troubles.link = (await linkExpired()) ? "follower was started anew. Scan its QR code again." : "";
+  caption();
+}
+
+function caption() {
+  showCaption(title(), troubles.link || troubles.page || known.status?.notice);
+}
+
+function paint() {
+  if (!known.pages) return;
+  showPages(known.pages, (failed) => {
+    troubles.page = failed ? "The page cannot be loaded. Trying again…" : "";
+    caption();
+  });
+}
+
+function sendSetup() {
+  const { width, height } = screenSize();
+  send({ show: settings.show, layout: settings.layout, width: width / settings.staff, height: height / settings.staff });
+}
+
+function refit() {
+  sendSetup();
+  paint();
+}
+
+let resizing;
+new ResizeObserver(() => {
+  clearTimeout(resizing);
+  if (known.pages) resizing = setTimeout(refit, RESIZE_MS);
+}).observe(element("stage"));
+
+wireMenu(send, refit);
+watchGestures(element("stage"), {
+  turn: (by) => send({ turn: by }),
+  tap(x, y) {
+    const bar = barUnder(x, y);
+    if (bar) send({ goto: `@${bar}` });
+  },
+});
+keepAwake();

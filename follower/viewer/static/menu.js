@@ -1,0 +1,74 @@
+// The menu, and the form that takes a page's first bar while a PDF is taught.
+
+import { element } from "./dom.js";
+import { STAFF_SIZES, change, settings } from "./settings.js";
+
+const menu = element("menu");
+const press = (id, pressed) => element(id).setAttribute("aria-pressed", pressed);
+
+/** `changed` is called after any setting has changed. */
+export function wireMenu(send, changed) {
+  const on = (id, type, action) => element(id).addEventListener(type, action);
+  const set = (changes) => {
+    change(changes);
+    showSettings();
+    changed();
+  };
+  const resize = (by) => set({ staff: STAFF_SIZES[STAFF_SIZES.indexOf(settings.staff) + by] ?? settings.staff });
+  const onSubmit = (form, field, key, then) =>
+    on(form, "submit", (event) => {
+      event.preventDefault();
+      send({ [key]: element(field).value });
+      document.activeElement.blur(); // gives the keys back to the pedal
+      then?.();
+    });
+
+  on("open-menu", "click", () => menu.showModal());
+  on("done", "click", () => menu.close());
+  on("menu", "click", ({ target }) => target === menu && menu.close());
+  on("menu", "close", () => element("goto").reset());
+  on("show", "change", ({ target }) => set({ show: target.value }));
+  on("layout", "change", ({ target }) => set({ layout: target.value }));
+  on("smaller", "click", () => resize(-1));
+  on("larger", "click", () => resize(1));
+  on("dark", "click", () => set({ dark: !settings.dark }));
+  on("piece", "change", ({ target }) => send({ piece: target.selectedIndex + 1 }));
+  on("pause", "click", () => send({ pause: document.body.dataset.state !== "paused" }));
+  on("full", "click", () => {
+    menu.close();
+    if (document.fullscreenElement) document.exitFullscreen();
+    else document.documentElement.requestFullscreen({ navigationUI: "hide" });
+  });
+  on("qr", "load", () => (element("invitation").hidden = false));
+  onSubmit("goto", "goto-bar", "goto", () => menu.close());
+  onSubmit("lesson", "begins", "begins");
+  document.addEventListener("fullscreenchange", () => press("full", Boolean(document.fullscreenElement)));
+  element("full").hidden = !document.fullscreenEnabled;
+  showSettings();
+}
+
+function showSettings() {
+  document.documentElement.classList.toggle("dark", settings.dark);
+  press("dark", settings.dark);
+  for (const radio of element("layout").querySelectorAll("input")) radio.checked = radio.value === settings.layout;
+  element("smaller").disabled = settings.staff === STAFF_SIZES[0];
+  element("larger").disabled = settings.staff === STAFF_SIZES.at(-1);
+}
+
+export function offerPiece({ titles, index, choices, shown, shared }) {
+  const fill = (id, names, chosen) => element(id).replaceChildren(...names.map((name, at) => new Option(name, name, false, at === chosen)));
+  fill("piece", titles, index);
+  fill("show", choices, choices.indexOf(shown));
+  element("piece-row").hidden = titles.length < 2;
+  if (shared) element("qr").src = "qr.svg";
+}
+
+export function offerPages({ folder }) {
+  element("size-row").hidden = !folder.startsWith("engraved/");
+}
+
+export function offerStatus({ state, begins }) {
+  press("pause", state === "paused");
+  element("lesson").hidden = begins === null;
+  if (document.activeElement !== element("begins")) element("begins").value = begins ?? "";
+}

@@ -1,0 +1,61 @@
+// Where pages and bars lie on the screen. Rectangles are {x, y, width, height} in CSS pixels.
+
+const isPdf = (pages) => pages.folder.startsWith("pdf/");
+
+/** The room for one picture. A PDF page stays whole when it is turned by halves. */
+export function roomFor(pages, { width, height }) {
+  if (pages.layout === "two") return { width: width / 2, height };
+  if (pages.layout === "half" && !isPdf(pages)) return { width, height: height / 2 };
+  return { width, height };
+}
+
+/** For each sheet its place, and the part of the screen in which it shows. */
+export function arrange(pages, sheets, screen) {
+  const room = roomFor(pages, screen);
+  const panes = sheets.map((sheet, index) => {
+    const place = { x: (room.width - sheet.width) / 2, y: (room.height - sheet.height) / 2, width: sheet.width, height: sheet.height };
+    if (pages.layout === "two") place.x = index ? room.width : room.width - sheet.width;
+    if (room.height < screen.height) place.y += index * room.height;
+    return { sheet, place, window: place };
+  });
+  if (pages.layout !== "half" || !isPdf(pages)) return panes;
+  if (!pages.swapped) return panes.slice(0, 1);
+  const [upper, lower] = panes;
+  const cut = upper.place.y + upper.sheet.gap * upper.place.height;
+  upper.window = { ...upper.place, height: cut - upper.place.y };
+  lower.window = { ...lower.place, y: cut, height: lower.place.y + lower.place.height - cut };
+  return panes;
+}
+
+function rectangle({ place }, [, left, top, right, bottom]) {
+  return {
+    x: place.x + left * place.width,
+    y: place.y + top * place.height,
+    width: (right - left) * place.width,
+    height: (bottom - top) * place.height,
+  };
+}
+
+/** A rest of many bars has one box, which carries the first of them. */
+export const boxOf = (sheet, bar) => (bar > sheet.last ? undefined : sheet.boxes.findLast((box) => box[0] <= bar));
+
+/** The rectangle of a bar, and the bars that share it; or null if it is not on the screen. */
+export function findBar(panes, bar) {
+  for (const pane of panes) {
+    const box = boxOf(pane.sheet, bar);
+    if (!box) continue;
+    const next = pane.sheet.boxes[pane.sheet.boxes.indexOf(box) + 1]?.[0] ?? pane.sheet.last + 1;
+    return { ...rectangle(pane, box), first: box[0], count: next - box[0], exact: pane.sheet.exact };
+  }
+  return null;
+}
+
+export function barAt(panes, x, y, reach) {
+  for (const pane of panes.filter(({ sheet }) => sheet.exact)) {
+    const hit = pane.sheet.boxes.find((box) => overlap(rectangle(pane, box), { x, y: y - reach, width: 0, height: 2 * reach }));
+    if (hit) return hit[0];
+  }
+  return null;
+}
+
+export const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;

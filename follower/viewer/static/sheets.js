@@ -1,0 +1,76 @@
+// Pages drawn into bitmaps before they are needed, so that a turn only has to copy one.
+
+import { colour } from "./dom.js";
+
+const KEPT = 10;
+const MOST_PIXELS = 2; // to a CSS pixel; more shows nothing and costs memory
+
+export const density = () => Math.min(devicePixelRatio, MOST_PIXELS);
+
+const kept = new Map(); // the least recently used first
+
+/** A page that fits in `room`: its bitmap, its size in CSS pixels, and the boxes of its bars. */
+export function sheet(folder, picture, room) {
+  const size = `${Math.round(room.width * density())}x${Math.round(room.height * density())}`;
+  const key = `${folder}/${picture}/${size} ${colour("paper")}`;
+  const found = kept.get(key) ?? load(`${folder}/${picture}`, size, room);
+  kept.delete(key);
+  kept.set(key, found);
+  found.catch(() => kept.delete(key));
+  for (const [oldKey, old] of kept) {
+    if (kept.size <= KEPT) break;
+    kept.delete(oldKey);
+    old.then(({ bitmap }) => bitmap.close(), () => {});
+  }
+  return found;
+}
+
+async function load(address, size, room) {
+  const [paper, ink] = [colour("paper"), colour("ink")];
+  const dark = document.documentElement.classList.contains("dark");
+  // As an image, an engraving can neither run nor fetch anything, whatever a score's text holds.
+  const image = new Image();
+  image.src = `${address}/${size}`;
+  const [bars] = await Promise.all([fetch(`${address}/bars`).then((reply) => reply.json()), image.decode()]);
+
+  const scale = Math.min(room.width / image.naturalWidth, room.height / image.naturalHeight);
+  const canvas = document.createElement("canvas");
+  canvas.width = Math.round(image.naturalWidth * scale * density());
+  canvas.height = Math.round(image.naturalHeight * scale * density());
+  const context = canvas.getContext("2d", { alpha: false, willReadFrequently: true });
+  const wash = (operation, style) => {
+    Object.assign(context, { globalCompositeOperation: operation, fillStyle: style });
+    context.fillRect(0, 0, canvas.width, canvas.height);
+  };
+  wash("source-over", "#fff");
+  context.drawImage(image, 0, 0, canvas.width, canvas.height);
+  const gap = bars.exact ? null : widestGap(context);
+  if (dark) {
+    wash("difference", "#fff");
+    wash("multiply", ink);
+    wash("screen", paper);
+  }
+  const bitmap = await createImageBitmap(canvas);
+  canvas.width = 0; // Safari frees a canvas no other way
+  return { bitmap, width: bitmap.width / density(), height: bitmap.height / density(), gap, ...bars };
+}
+
+/** Where a PDF page is best cut for a half-page turn: its emptiest band, at or a little above the middle. */
+function widestGap(context) {
+  const { width, height } = context.canvas;
+  const [first, last] = [Math.round(0.33 * height), Math.round(0.55 * height)];
+  const { data } = context.getImageData(0, first, width, Math.max(last - first, 1));
+  const inkInRow = [];
+  for (let row = 0; row < data.length; row += 4 * width) {
+    let ink = 0;
+    for (let green = row + 1; green < row + 4 * width; green += 4) ink += data[green] < 160;
+    inkInRow.push(ink);
+  }
+  const band = Math.ceil(height / 60);
+  let best = { ink: Infinity, row: 0 };
+  for (let row = 0; row + band <= inkInRow.length; row++) {
+    const ink = inkInRow.slice(row, row + band).reduce((sum, each) => sum + each);
+    if (ink <= best.ink) best = { ink, row };
+  }
+  return (first + best.row + band / 2) / height;
+}

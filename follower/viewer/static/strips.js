@@ -1,0 +1,70 @@
+// A line of music from another page, laid where it hides nothing that the player may need.
+
+import { colour } from "./dom.js";
+import { boxOf, findBar, overlap } from "./panes.js";
+
+const LABEL_PX = 28;
+const INSET_PX = 6;
+const SCALES = [0.98, 0.8, 0.65, 0.5, 0.35];
+const STEP_PX = 12;
+
+/** Draws the strips, and returns the rectangle and the bar of each. */
+export function drawStrips(context, screen, panes, pages, sheets, staff) {
+  const taken = pages.uncovered
+    .map((bar) => findBar(panes, bar))
+    .filter(Boolean)
+    .map((bar) => (bar.exact ? { ...bar, y: bar.y - staff, height: bar.height + 2 * staff } : bar));
+  return pages.strips.flatMap((strip, index) => {
+    const sheet = sheets[index];
+    const box = boxOf(sheet, strip.bar);
+    if (!box) return [];
+    const reach = sheet.exact ? 1.3 * staff : 0;
+    const top = Math.max(box[2] * sheet.height - reach, 0);
+    const band = { top, height: Math.min(box[4] * sheet.height + reach, sheet.height) - top };
+    const place = findPlace(screen, sheet.width, band.height, taken);
+    if (!place) return [];
+    taken.push(place);
+    draw(context, place, sheet, band, box, strip.label);
+    return [{ ...place, bar: strip.bar }];
+  });
+}
+
+function findPlace(screen, fullWidth, fullHeight, taken) {
+  for (const scale of SCALES) {
+    const [width, height] = [fullWidth * scale, fullHeight * scale + LABEL_PX];
+    const lowest = screen.height - height - INSET_PX;
+    const rows = [INSET_PX, lowest];
+    for (let y = INSET_PX + STEP_PX; y < lowest; y += STEP_PX) rows.push(y);
+    const centred = 2 * fullWidth > screen.width + 1 ? [(screen.width - width) / 2] : [];
+    for (const y of lowest < 0 ? [] : rows) {
+      for (const x of [...centred, INSET_PX, screen.width - width - INSET_PX]) {
+        const place = { x, y, width, height, scale };
+        if (!taken.some((other) => overlap(place, other))) return place;
+      }
+    }
+  }
+  return null;
+}
+
+function draw(context, { x, y, width, height, scale }, sheet, band, box, label) {
+  const outline = new Path2D();
+  outline.roundRect(x, y, width, height, 10);
+  context.save();
+  context.clip(outline);
+  context.fillStyle = colour("paper");
+  context.fill(outline);
+  const pixels = sheet.bitmap.height / sheet.height;
+  context.drawImage(sheet.bitmap, 0, band.top * pixels, sheet.bitmap.width, band.height * pixels, x, y + LABEL_PX, width, band.height * scale);
+  context.fillStyle = colour("accent");
+  context.fillRect(x, y, width, LABEL_PX);
+  if (sheet.exact) {
+    context.globalAlpha = 0.12;
+    context.fillRect(x + box[1] * width, y + LABEL_PX, (box[3] - box[1]) * width, height);
+    context.globalAlpha = 1;
+  }
+  Object.assign(context, { fillStyle: colour("paper"), font: "600 17px system-ui, sans-serif", textBaseline: "middle" });
+  context.fillText(label, x + 14, y + LABEL_PX / 2 + 1);
+  context.restore();
+  Object.assign(context, { strokeStyle: colour("accent"), lineWidth: 2 });
+  context.stroke(outline);
+}
