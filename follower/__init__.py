@@ -1,1 +1,43 @@
-"""A real-time score follower and page turner."""
+"""A real-time score follower and page turner. Names load on first use, so that importing costs nothing."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from follower.alignment.dtw import dtw as dtw
+    from follower.alignment.offline import align as align
+    from follower.audio.recording import Recording as Recording
+    from follower.errors import FollowerError as FollowerError
+    from follower.follow import Follower as Follower
+    from follower.position import Position as Position
+    from follower.position import State as State
+    from follower.score.load import load_score as load_score
+    from follower.score.model import Score as Score
+    from follower.score.route import Route as Route
+    from follower.turning.pages import named_pages as named_pages
+
+_HOMES = {
+    "Follower": "follow",
+    "FollowerError": "errors",
+    "Position": "position",
+    "Recording": "audio.recording",
+    "Route": "score.route",
+    "Score": "score.model",
+    "State": "position",
+    "align": "alignment.offline",
+    "dtw": "alignment.dtw",
+    "load_score": "score.load",
+    "named_pages": "turning.pages",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'follower' has no attribute {name!r}")
+    return getattr(import_module(f"follower.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -24,6 +24,7 @@ class Piece:
     pages: PageMap
     pdf: Path | None = None
     cues: tuple[Cue, ...] = ()
+    start: int | None = None  # the written bar that the player means to start from
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +70,13 @@ class Status:
 
 
 @dataclass(frozen=True, slots=True)
+class Notice:
+    """One line for whoever runs the daemon."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class GoTo:
     bar: str  # as a user names it: "13", "B", "@13"
 
@@ -81,6 +89,11 @@ class NextPage:
 @dataclass(frozen=True, slots=True)
 class PreviousPage:
     pass
+
+
+@dataclass(frozen=True, slots=True)
+class TurnTo:
+    page: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +118,7 @@ class ChoosePiece:
     name: str = ""  # its number from 1, part of its title, or nothing for the next one
 
 
-Command = GoTo | NextPage | PreviousPage | LookAt | Pause | Resume | ChoosePiece
+Command = GoTo | NextPage | PreviousPage | TurnTo | LookAt | Pause | Resume | ChoosePiece
 
 # Hands a command to the daemon. Any thread may call it, and it returns at once.
 Submit = Callable[[Command], None]
@@ -119,7 +132,8 @@ class Commanded:
 
 
 # There is a Position for each 20 ms frame, followed by whatever changed with it.
-Event = Position | PieceChanged | BarChanged | PageChanged | StateChanged | CueReached | Status | Commanded
+Change = PieceChanged | BarChanged | PageChanged | StateChanged | CueReached
+Event = Position | Change | Status | Commanded | Notice
 
 
 class Output(Protocol):

@@ -1,4 +1,4 @@
-"""The system libraries and programs that pip cannot install."""
+"""What a plain install lacks: system libraries, programs and extras."""
 
 import sys
 
@@ -15,3 +15,7 @@ def missing(name: str) -> str:
     debian, homebrew = _PACKAGES[name]
     command = f"brew install {homebrew}" if sys.platform == "darwin" else f"sudo apt-get install {debian}"
     return f"{name} is needed and is not installed: run `{command}`"
+
+
+def missing_extra(extra: str) -> str:
+    return f'this needs the {extra} extra: in the project\'s folder, run `pip install ".[{extra}]"`'

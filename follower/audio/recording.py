@@ -11,6 +11,7 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
+from follower.audio.headers import promised_size
 from follower.errors import FollowerError
 from follower.files import reason
 from follower.system import missing
@@ -18,9 +19,16 @@ from follower.system import missing
 Samples = NDArray[np.float32]
 
 _BLOCK_SAMPLES = 2**18  # over all channels: large enough to hide the cost of a call, small enough for a cache
-_UNKNOWN_SIZE = 0x7FFF0000  # recorders put sizes from here up in a header that they mean to finish later
+_UNKNOWN_LENGTH = 2**62
 _SLACK_BYTES = 4096  # writers disagree about padding and about what the size in a header counts
+_SIGNS_OF_A_CUT_OGG = ("Junk after the last page", "lacks an end-of-stream")  # in libsndfile's log
 _SCORE_SUFFIXES = {".musicxml", ".xml", ".mxl", ".mid", ".midi"}
+
+
+class _Stream(soundfile.SoundFile):  # type: ignore[misc]
+    def seekable(self) -> bool:
+        """Otherwise soundfile seeks after each read, which is slow, and restarts an MP3 or Opus decoder."""
+        return False
 
 
 class Recording:
@@ -60,57 +68,54 @@ class Recording:
         if not count:
             raise FollowerError(f"{self.path} holds no audio")
 
-    def _open(self) -> soundfile.SoundFile:
+    def _open(self) -> _Stream:
         try:
             with self.path.open("rb") as file:
-                head, size = file.read(12), os.fstat(file.fileno()).st_size
+                head, size, promised = file.read(4), os.fstat(file.fileno()).st_size, promised_size(file)
         except OSError as error:
             raise FollowerError(f"cannot read {self.path}: {reason(error)}") from None
         if not head:
             raise FollowerError(f"{self.path} is empty")
-        if self.path.suffix.lower() in _SCORE_SUFFIXES or head.startswith(b"MThd"):
+        if self.path.suffix.lower() in _SCORE_SUFFIXES or head == b"MThd":
             raise FollowerError(f"{self.path} is a score, not a recording: the score comes first")
-        promised = _promised_size(head) or size
-        if size + _SLACK_BYTES < promised < _UNKNOWN_SIZE:
+        if promised and size + _SLACK_BYTES < promised:
             raise FollowerError(f"{self.path} is cut short: it has {size} of its {promised} bytes")
         try:
-            sound = self._resources.enter_context(soundfile.SoundFile(os.fsencode(self.path)))
+            sound = _Stream(os.fsencode(self.path))
         except (soundfile.LibsndfileError, TypeError):  # a name that ends in .raw gives the TypeError
+            return self._decode("-xerror")
+        self._resources.enter_context(sound)
+        if sound.format == "OGG" and all(sign in sound.extra_info for sign in _SIGNS_OF_A_CUT_OGG):
+            raise FollowerError(f"{self.path} is cut short: it ends in the middle of its data")
+        # libsndfile stops where it believes the end to be, even if that is a guess or a stale header.
+        if sound.format == "MP3" and not promised:
             return self._decode()
-        if sound.format in ("WAV", "WAVEX") and (not sound.frames or promised + _SLACK_BYTES < size):
+        if head == b"RIFF" and (not sound.frames or (promised or size) + _SLACK_BYTES < size):
             return self._decode("-ignore_length", "1")
-        self.seconds: float = sound.frames / sound.samplerate
+        self.seconds: float = sound.frames / sound.samplerate if sound.frames < _UNKNOWN_LENGTH else 0.0
         return sound
 
-    def _decode(self, *options: str) -> soundfile.SoundFile:
-        source = ["-v", "quiet", "-protocol_whitelist", "file", *options, "-i", f"file:{self.path}"]
+    def _decode(self, *options: str) -> _Stream:
+        source = ["-v", "quiet", "-protocol_whitelist", "file", "-i", f"file:{self.path}"]
         # AU is the format whose header may leave the length open, as a pipe needs.
-        to_pipe = ["-nostdin", "-xerror", "-map", "0:a:0", "-c:a", "pcm_f32be", "-f", "au", "-"]
+        to_pipe = ["-nostdin", "-map", "0:a:0", "-c:a", "pcm_f32be", "-f", "au", "-"]
         ask_length = ["-show_entries", "format=duration", "-of", "csv=p=0"]
         try:
             self._decoder = subprocess.Popen(
-                ["ffmpeg", *source, *to_pipe], stdout=subprocess.PIPE, start_new_session=True
+                ["ffmpeg", *options, *source, *to_pipe], stdout=subprocess.PIPE, start_new_session=True
             )
             self._resources.enter_context(self._decoder)
             self._resources.callback(self._decoder.kill)
             length = subprocess.run(["ffprobe", *source, *ask_length], capture_output=True).stdout
         except FileNotFoundError:
-            raise FollowerError(f"cannot read {self.path} as audio; for M4A, {missing('ffmpeg')}") from None
+            raise FollowerError(f"cannot read {self.path}: if it is audio, {missing('ffmpeg')}") from None
         self.seconds = float(length) if length[:1].isdigit() else 0.0
         assert self._decoder.stdout
         try:
             pipe = os.dup(self._decoder.stdout.fileno())  # libsndfile closes it even when it fails to open
-            return self._resources.enter_context(soundfile.SoundFile(pipe))
+            sound: _Stream = self._resources.enter_context(_Stream(pipe))
         except soundfile.LibsndfileError:
             raise FollowerError(
                 f"{self.path} is cut short, or is not audio (WAV, AIFF, FLAC, Ogg, Opus, MP3 or M4A)"
             ) from None
-
-
-def _promised_size(head: bytes) -> int | None:
-    """The size of a WAV or AIFF file according to its header."""
-    if head.startswith(b"RIFF"):
-        return int.from_bytes(head[4:8], "little") + 8
-    if head.startswith(b"FORM"):
-        return int.from_bytes(head[4:8], "big") + 8
-    return None
+        return sound

@@ -1,0 +1,7 @@
+"""`python -m follower`."""
+
+import sys
+
+from follower.cli import main
+
+sys.exit(main())

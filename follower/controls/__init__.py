@@ -1,0 +1,1 @@
+"""Commands from people: over OSC, and by keys in the terminal."""

@@ -1,0 +1,108 @@
+"""Commands by keys in the terminal, which is also how a pedal types."""
+
+import os
+import re
+import select
+import sys
+import termios
+import threading
+import time
+import tty
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from follower.events import ChoosePiece, Command, GoTo, NextPage, Pause, PreviousPage, Resume, Submit
+from follower.outputs.console import Console
+
+HELP = "Keys: arrows or space turn, g goes to a bar, p pauses, r resumes, n takes the next piece, q quits."
+
+_KEY = re.compile(r"\x1b[\[O][0-9;]*[@-~]|.", re.DOTALL)
+_ENTER = ("\n", "\r")
+_FORWARD = (" ", *_ENTER, "\x1b[B", "\x1b[C", "\x1b[6~")  # down, right, page down
+_BACK = ("\x1b[A", "\x1b[D", "\x1b[5~")
+_COMMANDS: dict[str, Command] = {
+    **dict.fromkeys(_FORWARD, NextPage()),
+    **dict.fromkeys(_BACK, PreviousPage()),
+    "p": Pause(),
+    "r": Resume(),
+    "n": ChoosePiece(),
+}
+_REPEAT_SECONDS = 0.1  # no foot is this quick: the pedal is being held down
+_POLL_SECONDS = 0.1
+
+
+class Keys:
+    """Turns what is typed into commands."""
+
+    def __init__(self, submit: Submit, quit_: Callable[[], None]) -> None:
+        self.bar: str | None = None  # as typed so far
+        self._submit, self._quit = submit, quit_
+        self._last = ("", 0.0)
+
+    def type(self, text: str, now: float) -> None:
+        held = self._last[0] if now - self._last[1] < _REPEAT_SECONDS else ""
+        for key in _KEY.findall(text.replace("\x1bO", "\x1b[")):
+            self._last = key, now
+            if self.bar is not None and len(key) == 1:
+                self.bar = self._edit(self.bar, key)
+            elif key in ("g", "G"):
+                self.bar = ""
+            elif key.isdigit() or key == "@":
+                self.bar = key
+            elif key in ("q", "Q"):
+                self._quit()
+            elif key != held and (command := _COMMANDS.get(key) or _COMMANDS.get(key.lower())):
+                self.bar = None
+                self._submit(command)
+
+    def _edit(self, bar: str, key: str) -> str | None:
+        if key in ("\x7f", "\b"):
+            return bar[:-1]
+        if key in _ENTER and bar.strip():
+            self._submit(GoTo(bar.strip()))
+        return bar + key if key.isprintable() else None
+
+
+@contextmanager
+def reading_keys(submit: Submit, quit_: Callable[[], None], console: Console) -> Iterator[None]:
+    """Does nothing unless standard input is a terminal of which this is the foreground job."""
+    if not sys.stdin or not sys.stdin.isatty() or not _in_foreground(terminal := sys.stdin.fileno()):
+        yield
+        return
+    keys, done = Keys(submit, quit_), threading.Event()
+
+    def read() -> None:
+        with suppress(OSError, termios.error):  # the terminal has gone
+            while not done.is_set():
+                if not _in_foreground(terminal):
+                    done.wait(_POLL_SECONDS)
+                    continue
+                if termios.tcgetattr(terminal)[tty.LFLAG] & termios.ICANON:  # the shell had it, after Ctrl-Z
+                    tty.setcbreak(terminal)
+                if select.select([terminal], [], [], _POLL_SECONDS)[0]:
+                    if not (typed := os.read(terminal, 256)):
+                        return
+                    keys.type(typed.decode(errors="ignore"), time.monotonic())
+                    console.prompt = "" if keys.bar is None else f"go to bar: {keys.bar}"
+
+    earlier = termios.tcgetattr(terminal)
+    reader = threading.Thread(target=read, name="keys", daemon=True)
+    tty.setcbreak(terminal)
+    reader.start()
+    try:
+        console.note(HELP)
+        yield
+    finally:
+        done.set()
+        reader.join(2 * _POLL_SECONDS)
+        with suppress(termios.error):
+            if _in_foreground(terminal):
+                termios.tcsetattr(terminal, termios.TCSANOW, earlier)
+
+
+def _in_foreground(terminal: int) -> bool:
+    """A background job is stopped when it touches its terminal."""
+    try:
+        return os.tcgetpgrp(terminal) == os.getpgrp()
+    except OSError:  # it is not the controlling terminal, so there are no jobs
+        return True

@@ -1,0 +1,1 @@
+"""A run: audio and commands in, events out to every output."""

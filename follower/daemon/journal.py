@@ -1,0 +1,204 @@
+"""The folder of a recorded run: its scores, its audio, and a journal of all its other steps."""
+
+import json
+import shutil
+import struct
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import astuple, replace
+from itertools import count
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from follower.audio.recording import Recording, Samples
+from follower.config.reading import Fields, as_table, read_table
+from follower.config.settings import PieceSettings
+from follower.daemon.pieces import Plan
+from follower.daemon.steps import Lost, Opened, Step, Tick
+from follower.errors import FollowerError
+from follower.events import ChoosePiece, GoTo, LookAt, NextPage, Notice, Pause, PreviousPage, Resume, TurnTo
+from follower.files import read_text, reason
+
+VERSION = 1
+JOURNAL = "journal.jsonl"
+MAX_AUDIO_BYTES = 2**30  # in one file; a WAV header cannot count past four times this
+_HEADER_BYTES = 44
+
+# The name of each step in the journal, and the types of its values.
+_KINDS: dict[str, tuple[type, tuple[type, ...]]] = {
+    "open": (Opened, (int, int)),
+    "lost": (Lost, ()),
+    "tick": (Tick, ()),
+    "notice": (Notice, (str,)),
+    "goto": (GoTo, (str,)),
+    "next": (NextPage, ()),
+    "previous": (PreviousPage, ()),
+    "page": (TurnTo, (int,)),
+    "look": (LookAt, (int, int)),
+    "pause": (Pause, ()),
+    "resume": (Resume, ()),
+    "piece": (ChoosePiece, (str,)),
+}
+_NAMES = {kind: name for name, (kind, _) in _KINDS.items()}
+
+
+def _audio_name(number: int) -> str:
+    return f"audio-{number:03d}.wav"
+
+
+class Recorder:
+    """Flushes each step, so that a kill loses only what had not reached it yet."""
+
+    def __init__(self, parent: Path, plans: Sequence[Plan]) -> None:
+        self._audio: BinaryIO | None = None
+        self._form = Opened(0, 0)
+        self._files = self._samples = 0
+        self._broken = False
+        try:
+            self.folder = _new_folder(parent)
+            pieces = [self._keep(number, plan) for number, plan in enumerate(plans, 1)]
+            self._journal = (self.folder / JOURNAL).open("xb")
+            self._write({"format": "follower run", "version": VERSION, "pieces": pieces})
+        except OSError as error:
+            raise FollowerError(f"cannot record in {parent}: {reason(error)}") from None
+
+    def send(self, steps: Sequence[Step]) -> None:
+        """After a failure nothing more is written: a recording with a hole would replay wrongly."""
+        if self._broken:
+            return
+        self._broken = True
+        for step in steps:
+            if isinstance(step, np.ndarray):
+                self._write_audio(step)
+            else:
+                self._write_step(step)
+        self._broken = False
+
+    def close(self) -> None:
+        with self._journal:
+            if self._audio:
+                self._audio.close()
+
+    def _keep(self, number: int, plan: Plan) -> Fields:
+        """The pages are kept as they came out, since a taught map may change."""
+        name = Path(f"score-{number}{plan.piece.path.suffix}")
+        shutil.copyfile(plan.piece.path, self.folder / name)
+        pages = tuple(f"@{bar}" for bar in plan.piece.pages.first_bars)
+        return as_table(
+            replace(plan.settings, score=name, pages=pages, pdf=None, title=plan.piece.score.title)
+        )
+
+    def _write(self, entry: dict[str, object]) -> None:
+        self._journal.write(json.dumps(entry).encode() + b"\n")
+        self._journal.flush()
+
+    def _write_step(self, step: Any) -> None:
+        values = (step.bars.start, step.bars.stop) if isinstance(step, LookAt) else astuple(step)
+        if isinstance(step, Opened):
+            if self._audio:
+                self._audio.close()
+            self._files += 1
+            self._audio = (self.folder / _audio_name(self._files)).open("xb")
+        self._write({"at": self._samples, "step": _NAMES[type(step)], "values": values})
+        if isinstance(step, Opened):
+            self._form, self._samples = step, 0
+            self._write_audio(np.empty((0, step.channels), np.float32))
+
+    def _write_audio(self, samples: Samples) -> None:
+        rate, channels = self._form.rate, self._form.channels
+        if self._samples * channels * 4 >= MAX_AUDIO_BYTES:
+            self._write_step(self._form)
+        assert self._audio
+        self._samples += len(samples)
+        size = self._samples * channels * 4
+        form = struct.pack("<IHHIIHH", 16, 3, channels, rate, rate * channels * 4, channels * 4, 32)
+        header = b"RIFF%bWAVEfmt %bdata%b" % (struct.pack("<I", size + 36), form, struct.pack("<I", size))
+        # The header follows the data, so it never promises more than the file holds.
+        self._audio.seek(_HEADER_BYTES + size - samples.nbytes)
+        self._audio.write(samples.astype("<f4", copy=False).tobytes())
+        self._audio.seek(0)
+        self._audio.write(header)
+        self._audio.flush()
+
+
+def _new_folder(parent: Path) -> Path:
+    parent.mkdir(parents=True, exist_ok=True)
+    stamp = time.strftime("%Y-%m-%d-%H%M%S")
+    for attempt in count(1):
+        folder = parent / (f"{stamp}-{attempt:02d}" if attempt > 1 else stamp)
+        with suppress(FileExistsError):
+            folder.mkdir()
+            break
+    return folder
+
+
+class RecordedRun:
+    """A source of the steps of a run. Given the folder that --record was given, it takes the latest run."""
+
+    def __init__(self, folder: Path) -> None:
+        if not (folder / JOURNAL).exists():
+            if not (runs := sorted(journal.parent for journal in folder.glob(f"*/{JOURNAL}"))):
+                raise FollowerError(f"{folder} is a folder, and holds no run kept by --record")
+            folder = runs[-1]
+        self.folder, path = folder, folder / JOURNAL
+        try:
+            # What follows the last line end was cut off by a kill.
+            head, *entries = map(json.loads, read_text(path).split("\n")[:-1])
+            if head["version"] != VERSION:
+                raise FollowerError(
+                    f"{path} has version {head['version']}, and this follower reads {VERSION}"
+                )
+            self.pieces = [read_table(piece, [PieceSettings], path) for piece in head["pieces"]]
+            self._entries = [(int(entry["at"]), _step(entry["step"], entry["values"])) for entry in entries]
+        except FollowerError:
+            raise
+        except (ValueError, KeyError, TypeError, RecursionError):
+            raise FollowerError(f"{path} is damaged, or is not the journal of a run") from None
+        files = sum(isinstance(step, Opened) for _, step in self._entries)
+        self.rate, self.seconds = 0, 0.0
+        for number in range(files, 0, -1):
+            if self._has_audio(number):
+                with Recording(folder / _audio_name(number)) as audio:
+                    self.rate, self.seconds = audio.rate, self.seconds + audio.seconds
+            elif number < files:
+                raise FollowerError(f"{folder / _audio_name(number)} is missing or empty")
+        if not self.rate:
+            raise FollowerError(f"{folder} holds no audio")
+
+    def steps(self) -> Iterator[Step]:
+        files = position = 0
+        blocks: Iterator[Samples] = iter(())
+        rest: Samples | None = None
+        for at, step in self._entries:
+            while position < at:
+                if (rest := next(blocks, None) if rest is None or not len(rest) else rest) is None:
+                    return  # a kill came between the journal and the audio
+                yield (part := rest[: at - position])
+                rest, position = rest[len(part) :], position + len(part)
+            yield step
+            if isinstance(step, Opened):
+                files += 1
+                blocks, rest, position = self._blocks(files), None, 0
+        if rest is not None:
+            yield rest
+        yield from blocks
+
+    def _has_audio(self, number: int) -> bool:
+        path = self.folder / _audio_name(number)
+        return path.exists() and path.stat().st_size > _HEADER_BYTES
+
+    def _blocks(self, number: int) -> Iterator[Samples]:
+        if self._has_audio(number):
+            with Recording(self.folder / _audio_name(number)) as audio:
+                yield from audio.blocks()
+
+
+def _step(name: str, values: list[Any]) -> Step:
+    kind, types = _KINDS[name]
+    if tuple(map(type, values)) != types:
+        raise ValueError(name)
+    step: Step = LookAt(range(*values)) if kind is LookAt else kind(*values)
+    return step

@@ -1,0 +1,100 @@
+"""From the settings of a piece to its score, pages and cues, and to a Follower for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from follower.config.settings import CueSettings, PieceSettings, Settings
+from follower.errors import FollowerError
+from follower.events import Piece
+from follower.files import check_outputs
+from follower.outputs.templates import osc_template
+from follower.score.load import load_score
+from follower.score.model import EPSILON, Score
+from follower.score.names import find_bar, find_part
+from follower.score.route import Navigator, Route
+from follower.turning.cues import Cue
+from follower.viewer.pagemap import find_page_map, page_map_path
+
+if TYPE_CHECKING:
+    from follower.follow import Follower
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A piece whose settings have been checked against its score."""
+
+    piece: Piece
+    settings: PieceSettings
+    route: Route
+    parts: tuple[int, ...]
+
+    def follower(self, rate: int, progress: Callable[[float], None] | None = None) -> Follower:
+        from follower.follow import Follower  # numba loads here, after all that could be wrong was checked
+
+        return Follower(
+            self.piece.score,
+            rate,
+            pages=self.piece.pages,
+            lead=self.settings.lead,
+            start=self.piece.start,
+            route=self.route,
+            pitch=self.settings.pitch,
+            transpose=self.settings.transpose,
+            parts=self.parts,
+            progress=progress,
+        )
+
+
+def plan_run(settings: Settings, *audio: Path) -> list[Plan]:
+    """Read every score, and make sure that nothing which the run reads would be overwritten."""
+    plans = [plan_piece(piece, settings.output.teach) for piece in settings.pieces]
+    inputs = [settings.config, *audio]
+    inputs += [app.preset for app in settings.output.apps if isinstance(app.preset, Path)]
+    for piece in settings.pieces:
+        inputs += [piece.score, piece.pdf, page_map_path(piece.score, piece.pdf)]
+    check_outputs([settings.output.trace, settings.output.record], inputs)
+    return plans
+
+
+def plan_piece(settings: PieceSettings, teach: bool = False) -> Plan:
+    score = load_score(settings.score)
+    if settings.title:
+        score = replace(score, title=settings.title)
+    try:
+        pages = find_page_map(score, settings.score, pdf=settings.pdf, names=settings.pages, teach=teach)
+        start = find_bar(score, settings.start) if settings.start else None
+        parts = tuple(sorted({find_part(score, name) for name in settings.parts}))
+        route = Route(settings.repeats, settings.take, settings.skip, settings.cuts)
+        Navigator(score, route)  # refuses a route that the score does not offer
+        cues = _cues(score, settings)
+    except FollowerError as error:
+        raise FollowerError(f"{settings.score.name}: {error}") from None
+    return Plan(Piece(score, settings.score, pages, settings.pdf, cues, start), settings, route, parts)
+
+
+def _cues(score: Score, settings: PieceSettings) -> tuple[Cue, ...]:
+    marks = [Cue(mark, bar.start) for bar in score.bars for mark in bar.marks if settings.mark_cues]
+    cues = [*marks, *(_cue(score, cue) for cue in settings.cues)]
+    # A cue that is named like the mark where it stands takes that mark's place.
+    return tuple({(cue.name, cue.quarters): cue for cue in cues}.values())
+
+
+def _cue(score: Score, settings: CueSettings) -> Cue:
+    if not settings.bar:
+        raise FollowerError(f"the cue {settings.name or settings.send!r} needs a bar")
+    name = settings.name or settings.bar
+    number = find_bar(score, settings.bar)
+    bar = score.bars[number - 1]
+    count, unit = bar.metre
+    offset = (settings.beat - 1) * 4 / unit
+    if number == 1 and settings.beat > 1:  # a pickup holds the last beats of its bar
+        offset -= max(count * 4 / unit - bar.length, 0)
+    if not -EPSILON <= offset < bar.length - EPSILON:
+        raise FollowerError(f"cue {name!r}: bar {bar.number} in {count}/{unit} has no beat {settings.beat:g}")
+    if settings.send:
+        osc_template(settings.send)
+    return Cue(name, bar.start + offset, settings.send)

@@ -1,0 +1,147 @@
+"""A run from start to end: open the outputs, prepare the followers, and pass each step on."""
+
+import gc
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import partial
+
+from follower.config.settings import VIEW_PORT, Settings
+from follower.daemon.background import Background, Guarded
+from follower.daemon.inbox import Inbox
+from follower.daemon.pieces import Plan
+from follower.daemon.session import Session
+from follower.daemon.setlist import SetList
+from follower.daemon.steps import Source, Step
+from follower.daemon.stopping import Stop
+from follower.events import Event, Notice, Output
+from follower.outputs.console import Console
+from follower.outputs.terminal import Terminal
+from follower.outputs.trace import Trace
+
+_CLOSING_SECONDS = 2.5  # for all outputs together
+
+
+class Run:
+    """`realtime` gives each output a thread. At full speed they are called in turn, so nothing piles up."""
+
+    def __init__(self, settings: Settings, plans: Sequence[Plan], stop: Stop, realtime: bool) -> None:
+        self._settings, self._plans, self._stop, self._realtime = settings.output, plans, stop, realtime
+        self._console = Console()
+        self._inbox = Inbox()
+        self._outputs: list[Guarded[Event]] = []
+        self._journals: list[Guarded[Step]] = []
+        self._trace: Trace | None = None
+
+    def follow(self, source: Source) -> bool:
+        """Follow until the source ends or a signal comes. Returns whether every file was written whole."""
+        terminal = Terminal(self._console, source.seconds)
+        rate = source.rate  # first, since a microphone may turn out not to be there
+        with ExitStack() as stack:
+            stack.callback(self._close)
+            self._add("the terminal", terminal)
+            self._open_outputs(stack)
+            session = Session(self._prepare(rate), rate)
+            self._open_journal()
+            if self._realtime:
+                from follower.controls.keyboard import reading_keys
+
+                stack.enter_context(reading_keys(self._inbox.submit, self._stop.ask, self._console))
+            gc.freeze()  # all that is loaded stays, so no collection need pause to look through it
+            self._stop.running = True
+            try:
+                self._pass_on(source, session)
+            except BaseException:
+                if self._trace and source.seconds:
+                    self._trace.discard()
+                raise
+        return not (self._trace and self._trace.failed) and not any(one.failed for one in self._journals)
+
+    def say(self, text: str) -> None:
+        self._inbox.say(text)
+
+    def _pass_on(self, source: Source, session: Session) -> None:
+        for step in source.steps():
+            for item in (*self._inbox.drain(), step):
+                if item is None:
+                    continue
+                for journal in self._journals:
+                    journal.send([item])
+                if events := session.take(item):
+                    for output in self._outputs:
+                        output.send(events)
+            if self._stop.asked:
+                return
+
+    def _prepare(self, rate: int) -> SetList:
+        followers = [
+            plan.follower(rate, partial(self._console.progress, f"Preparing {plan.piece.score.title}"))
+            for plan in self._plans
+        ]
+        return SetList([plan.piece for plan in self._plans], followers)
+
+    def _add(self, name: str, output: Output) -> None:
+        self._outputs.append((Background if self._realtime else Guarded)(name, output, self._inbox.say))
+
+    def _open_outputs(self, stack: ExitStack) -> None:
+        """Each is imported only if it is asked for."""
+        settings = self._settings
+        if settings.trace:
+            self._trace = Trace(settings.trace)
+            self._add(f"cannot write {settings.trace}", self._trace)
+        for address in settings.osc:
+            from follower.outputs.osc import Osc
+
+            self._add(f"OSC to {address}", Osc(address))
+        for app in settings.apps:
+            from follower.outputs.apps import open_app
+
+            self._add(str(app.preset), open_app(app))
+        if settings.control:
+            from follower.controls.remote import Remote
+
+            stack.enter_context(Remote(settings.control, self._inbox.submit))
+        if settings.wants_viewer or (self._realtime and any(plan.piece.pdf for plan in self._plans)):
+            self._open_viewer()
+
+    def _open_viewer(self) -> None:
+        import webbrowser
+
+        from follower.viewer.server import Viewer
+
+        settings, first = self._settings, self._plans[0]
+        viewer = Viewer(
+            [plan.piece for plan in self._plans],
+            self._inbox.submit,
+            VIEW_PORT if settings.view is None else settings.view,
+            say=self._inbox.say,
+            share=settings.share,
+            show_part=settings.show_part,
+            teach=settings.teach,
+            lead=first.settings.lead,
+            start=first.piece.start,
+        )
+        self._add("the viewer", viewer)
+        self._console.show(viewer.invitation())
+        if settings.open:
+            threading.Thread(target=webbrowser.open, args=[viewer.url], daemon=True).start()
+
+    def _open_journal(self) -> None:
+        if folder := self._settings.record:
+            from follower.daemon.journal import Recorder
+
+            recorder = Recorder(folder, self._plans)
+            sink = Background if self._realtime else Guarded
+            self._journals.append(sink(f"cannot record in {folder}", recorder, self._inbox.say))
+            self._console.note(f"Recording to {recorder.folder}")
+
+    def _close(self) -> None:
+        deadline = time.monotonic() + _CLOSING_SECONDS
+        screen, *others = self._outputs
+        for output in others:
+            output.close(deadline)
+        for journal in self._journals:
+            journal.close(deadline)
+        screen.send([item for item in self._inbox.drain() if isinstance(item, Notice)])
+        screen.close(deadline)

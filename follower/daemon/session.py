@@ -1,0 +1,189 @@
+"""Steps in, events out. All is counted in samples: there is no clock, thread or socket here."""
+
+import numpy as np
+
+from follower.audio.recording import Samples
+from follower.daemon.setlist import SetList
+from follower.daemon.steps import Lost, Opened, Step, Tick
+from follower.errors import FollowerError
+from follower.events import (
+    BarChanged,
+    ChoosePiece,
+    Command,
+    Commanded,
+    CueReached,
+    Event,
+    GoTo,
+    LookAt,
+    NextPage,
+    Notice,
+    PageChanged,
+    Pause,
+    PieceChanged,
+    PreviousPage,
+    Resume,
+    StateChanged,
+    Status,
+    TurnTo,
+)
+from follower.position import FRAMES_PER_SECOND, Position, State
+from follower.score.names import find_bar
+from follower.turning.cues import CueTracker
+
+# Followers are asked about the tuning, and about the next piece, after each stretch of so many seconds.
+# Stretches end at fixed counts of samples, so the answers do not depend on the size of the blocks.
+_STRETCH = 4.0
+_STRETCH_IN_A_SET_LIST = 0.2
+_RETUNED = 1.5  # Hz; a smaller change is not worth a line
+
+
+class Session:
+    _bar: int | None
+    _page: int
+    _cues: CueTracker | None
+    _tuning: tuple[float, int] | None  # as last reported
+    _was_sure: bool  # during this stretch
+
+    def __init__(self, setlist: SetList, rate: int) -> None:
+        self._setlist = setlist
+        self._rate = rate
+        self._events: list[Event] = []
+        self._state: State | None = None
+        self._paused = self._lost = False
+        self._frames = self._into_stretch = 0
+        self._begin_piece()
+        self._show(None, self._page, State.WAITING)
+        self._events.append(self._status())
+
+    def take(self, step: Step | None) -> list[Event]:
+        """The events of one step. Those that open the run come with the first."""
+        match step:
+            case np.ndarray():
+                self._hear(step)
+            case Opened(rate) if self._lost:
+                self._rate, self._lost, self._into_stretch = rate, False, 0
+                for follower in self._setlist.followers:
+                    follower.reopen(rate)
+                self._show(self._bar, self._page, self._idle_state())
+            case Opened() | None:
+                pass
+            case Lost():
+                self._lost = True
+                self._show(self._bar, self._page, State.NO_INPUT)
+            case Tick():
+                self._events.append(self._status())
+            case Notice():
+                self._events.append(step)
+            case _:
+                self._obey(step)
+        events, self._events = self._events, []
+        return events
+
+    def _hear(self, samples: Samples) -> None:
+        setlist = self._setlist
+        stretch = round(self._rate * (_STRETCH if len(setlist.pieces) == 1 else _STRETCH_IN_A_SET_LIST))
+        while len(samples):
+            room = stretch - self._into_stretch
+            self._publish(setlist.feed(samples[:room]))
+            self._into_stretch = (self._into_stretch + min(room, len(samples))) % stretch
+            samples = samples[room:]
+            if not self._into_stretch:
+                self._report_tuning()
+                self._move_on_by_ear()
+
+    def _publish(self, positions: list[Position]) -> None:
+        events, cues = self._events, self._cues
+        for position in positions:
+            events.append(position)
+            if position.bar != self._bar or position.page != self._page or position.state is not self._state:
+                self._show(position.bar, position.page, position.state)
+            if cues:
+                events += map(CueReached, cues.update(position))
+            self._frames += 1
+            if not self._frames % FRAMES_PER_SECOND:
+                events.append(self._status())
+                self._was_sure = self._was_sure or position.sure
+
+    def _show(self, bar: int | None, page: int, state: State, by_hand: bool = False) -> None:
+        if state is not self._state:
+            self._events.append(StateChanged(state))
+        if bar is not None and bar != self._bar:
+            self._events.append(BarChanged(bar, self._setlist.piece.score.bars[bar - 1].number))
+        if page != self._page:
+            self._events.append(PageChanged(page, self._page, by_hand))
+        self._bar, self._page, self._state = bar, page, state
+
+    def _status(self) -> Status:
+        return Status(self._state or State.WAITING, self._page, self._bar or 0)
+
+    def _idle_state(self) -> State:
+        return State.NO_INPUT if self._lost else State.PAUSED if self._paused else State.WAITING
+
+    def _begin_piece(self) -> None:
+        piece, page = self._setlist.piece, self._setlist.follower.page
+        self._events += [PieceChanged(self._setlist.index, piece), PageChanged(page)]
+        self._page, self._bar = page, None
+        self._cues = CueTracker(piece.score, piece.cues, piece.start or 1) if piece.cues else None
+        self._tuning = None
+        self._was_sure = False
+
+    def _move_on_by_ear(self) -> None:
+        index = self._setlist.index
+        self._setlist.decide()
+        if self._setlist.index != index:
+            self._begin_piece()
+            if self._cues:
+                self._cues.join_late()
+
+    def _report_tuning(self) -> None:
+        if not self._was_sure:
+            return
+        self._was_sure = False
+        pitch, semitones = self._setlist.follower.pitch, self._setlist.follower.transpose
+        if self._tuning and abs(pitch - self._tuning[0]) < _RETUNED and semitones == self._tuning[1]:
+            return
+        self._tuning = pitch, semitones
+        steps = f"{abs(semitones)} semitone{'s' * (abs(semitones) != 1)}"
+        key = f"{steps} {'above' if semitones > 0 else 'below'} the score" if semitones else "as written"
+        self._events.append(Notice(f"Tuning: A = {pitch:.0f} Hz, {key}."))
+
+    def _obey(self, command: Command) -> None:
+        setlist, follower, piece = self._setlist, self._setlist.follower, self._setlist.piece
+        try:
+            bar = find_bar(piece.score, command.bar) if isinstance(command, GoTo) else self._bar
+            index = setlist.find(command.name) if isinstance(command, ChoosePiece) else setlist.index
+        except FollowerError as error:
+            self._events.append(Notice(f"Not done: {error}"))
+            return
+        self._events.append(Commanded(command))
+        match command:
+            case GoTo() if bar:
+                follower.go_to(bar)
+                if self._cues:
+                    self._cues.go_to(bar)
+            case NextPage():
+                self._turn_to(self._page + 1)
+            case PreviousPage():
+                self._turn_to(self._page - 1)
+            case TurnTo(page):
+                self._turn_to(page)
+            case LookAt(bars):
+                if bars := range(max(bars.start, 1), min(bars.stop, len(piece.score.bars) + 1)):
+                    follower.look_at(bars)
+            case Pause():
+                self._paused = True
+                follower.pause()
+            case Resume() if self._paused:
+                self._paused = False
+                follower.resume()
+            case ChoosePiece():
+                setlist.choose(index)
+                self._paused, bar = False, None
+                self._begin_piece()
+        changed = self._paused or self._state is State.PAUSED or isinstance(command, ChoosePiece)
+        state = self._state if self._state and not changed else self._idle_state()
+        self._show(bar, setlist.follower.page, state, by_hand=True)
+
+    def _turn_to(self, page: int) -> None:
+        if 1 <= page <= self._setlist.piece.pages.count:
+            self._setlist.follower.turn_to(page)
