@@ -121,7 +121,7 @@ def _trimmed(
 def _clocks(
     score: Score, spans: list[tuple[float, float]], beat: float, rubato: float, time: float, random: Random
 ) -> Iterator[tuple[tuple[float, float], NDArray[np.float64], NDArray[np.float64]]]:
-    """For each span, close places and their times: phrases breathe, the tempo drifts, and the end broadens."""
+    """The places and times of each span: phrases breathe, the tempo drifts, and the end broadens."""
     drift = 0.0
     for index, (start, end) in enumerate(spans):
         places = np.append(np.arange(start, end - EPSILON, STEP), end)

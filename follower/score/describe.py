@@ -103,7 +103,8 @@ def _parts(score: Score) -> Iterator[str]:
     for index, (part, played) in enumerate(zip(score.parts, pitches, strict=True), 1):
         if played:
             compass = f"{_pitch(min(played))} to {_pitch(max(played))}"
-            yield f"{index}. {part.name}: {_count(len(played), 'note')}, {compass}, MIDI program {part.program + 1}"
+            notes = _count(len(played), "note")
+            yield f"{index}. {part.name}: {notes}, {compass}, MIDI program {part.program + 1}"
         else:
             yield f"{index}. {part.name}: no pitched notes"
 

@@ -4,7 +4,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import cast
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -14,6 +14,7 @@ from follower.errors import FollowerError
 from follower.score.limits import Limit
 from follower.score.text import plain
 
+CHUNK = 1 << 16
 CONTAINER = "META-INF/container.xml"
 PARTWISE, TIMEWISE = "score-partwise", "score-timewise"
 CUT_SHORT = {
@@ -31,9 +32,17 @@ def unpack(data: bytes) -> bytes:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             return _member(archive, _score_name(archive))
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError) as error:
-        if isinstance(error, FollowerError):
-            raise
+    except FollowerError:
+        raise
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        OSError,
+        ValueError,
+        OverflowError,
+    ) as error:
         raise FollowerError(f"the compressed file is cut short or damaged ({plain(str(error))})") from None
 
 
@@ -42,7 +51,7 @@ def _score_name(archive: zipfile.ZipFile) -> str:
     if any(name.endswith(".mscx") for name in names):
         raise FollowerError("this is MuseScore's own format; export it as MusicXML")
     if CONTAINER in names:
-        for _, _, element in _elements(_member(archive, CONTAINER)):
+        for _, element in _elements(_member(archive, CONTAINER)):
             if element.tag.endswith("rootfile") and element.get("full-path") in names:
                 return element.attrib["full-path"]
     scores = [
@@ -65,7 +74,7 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
         return stream.read(member.file_size)
 
 
-def _refuse_declarations(data: bytes) -> None:
+def _refuse_declarations(prolog: bytes) -> None:
     """Entities and attribute defaults let a small file expand without bound, and no score needs them."""
 
     def refuse(*_: object) -> None:
@@ -78,32 +87,43 @@ def _refuse_declarations(data: bytes) -> None:
     parser.EntityDeclHandler = parser.AttlistDeclHandler = refuse
     parser.StartElementHandler = stop
     with suppress(StopIteration):
-        parser.Parse(data, True)
+        parser.Parse(prolog, False)
 
 
-def _elements(data: bytes) -> Iterator[tuple[Element, Element, Element]]:
-    """The root, the parent and each finished element of the two levels below the root."""
+def _elements(data: bytes) -> Iterator[tuple[Element, Element]]:
+    """Each finished element of the two levels below the root, with its parent; and the root with itself."""
     data = data.lstrip()
     Limit.TAGS.check(data.count(b"<"))
-    deepest, most_held = Limit.NESTING.most, Limit.BAR_ELEMENTS.most
+    deepest = Limit.NESTING.most
     path: list[Element] = []
-    held = 0
+    last_bar = 0
+    parser: ElementTree.XMLPullParser[Element] = ElementTree.XMLPullParser(("start", "end"))
+    with _explained():
+        _refuse_declarations(data[: Limit.BAR_BYTES.most])
+        for start in range(0, len(data) + CHUNK, CHUNK):
+            Limit.BAR_BYTES.check(start + CHUNK - last_bar)
+            if start < len(data):
+                parser.feed(data[start : start + CHUNK])
+            else:
+                parser.close()
+            for event, element in cast(Iterator[tuple[str, Element]], parser.read_events()):
+                if event == "start":
+                    if not path:
+                        yield element, element
+                    path.append(element)
+                    if len(path) > deepest:
+                        Limit.NESTING.check(len(path))
+                    continue
+                path.pop()
+                if 0 < len(path) <= 2:
+                    last_bar = start if _is_music(path[-1], element) else last_bar
+                    yield path[-1], element
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
     try:
-        _refuse_declarations(data)
-        events = ElementTree.iterparse(io.BytesIO(data), ("start", "end"))
-        for event, element in cast(Iterator[tuple[str, Element]], events):
-            if event == "start":
-                path.append(element)
-                held += 1
-                if len(path) > deepest or held > most_held:
-                    Limit.NESTING.check(len(path))
-                    Limit.BAR_ELEMENTS.check(held)
-                continue
-            path.pop()
-            if 0 < len(path) <= 2:
-                yield path[0], path[-1], element
-                if len(path) == 2 and _is_music(path[1], element):
-                    held = 0
+        yield
     except (ElementTree.ParseError, expat.ExpatError) as error:
         problem = "is cut short" if error.code in CUT_SHORT else "is not well-formed XML"
         raise FollowerError(f"the file {problem} ({error})") from None
@@ -118,25 +138,30 @@ def _is_music(parent: Element, element: Element) -> bool:
 
 
 def stream(data: bytes) -> Iterator[tuple[str | None, Element]]:
-    """Each <measure> with the id of its part, and each header element with None, in either form of score.
+    """Each header element with None, then each <measure> with the id of its part, in either form of score.
 
     An element leaves the tree as it is handed over, so that memory does not grow with the score.
     """
     Limit.NOTES.check(data.count(b"</pitch>"))  # before the work of reading them
-    for root, parent, element in _elements(data):
-        if root.tag not in (PARTWISE, TIMEWISE):
-            raise FollowerError(f"this is XML but not a MusicXML score: its root is <{plain(root.tag)}>")
-        if _is_music(parent, element):
-            parent.remove(element)
+    in_header = True
+    for parent, element in _elements(data):
+        if parent is element:
+            if element.tag not in (PARTWISE, TIMEWISE):
+                raise FollowerError(
+                    f"this is XML but not a MusicXML score: its root is <{plain(element.tag)}>"
+                )
+        elif _is_music(parent, element):
+            in_header = False
+            del parent[:]
             if element.tag == "measure":
                 yield parent.get("id", ""), element
             else:
                 measure = Element("measure", parent.attrib)
                 measure.extend(element)
                 yield element.get("id", ""), measure
-        elif parent is root:
-            root.remove(element)
-            if element.tag not in ("part", "measure"):
+        elif parent.tag in (PARTWISE, TIMEWISE):
+            del parent[:]
+            if in_header and element.tag not in ("part", "measure"):
                 yield None, element
 
 

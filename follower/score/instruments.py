@@ -1,4 +1,4 @@
-"""The General MIDI program, from 0, for the name of an instrument or a MusicXML sound such as `wind.reed.oboe`."""
+"""The General MIDI program, from 0, for an instrument's name or a MusicXML sound like `wind.reed.oboe`."""
 
 import re
 
@@ -40,8 +40,9 @@ PROGRAMS = {
     r"xylophon|xilofon": 13,
     r"timpan|pauke|timbal": 47,
     r"strings|streicher|archi\b|cordes": 48,
-    r"voice|vocal|voc[ei]|voix|voz|\w*stimme|gesang|cant[ou]|chant|choir|cho?r[ou]?s?\b|coro|choeur|sopran"
-    r"|mezzo|alt(?:os?|us|i)?\b|contralto|(?:counter)?tenor|bar[iy]ton|bass(?:[oi]|es?|us)?\b|[satb]\.?$": VOICE,
+    r"voice|vocal|voc[ei]|voix|voz|\w*stimme|gesang|cant[ou]|chant|choir|cho?r[ou]?s?\b|coro|choeur"
+    r"|sopran|mezzo|alt(?:os?|us|i)?\b|contralto|(?:counter)?tenor|bar[iy]ton"
+    r"|bass(?:[oi]|es?|us)?\b|[satb]\.?$": VOICE,
 }
 
 

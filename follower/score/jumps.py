@@ -1,15 +1,14 @@
 """Pair repeat signs, endings, segnos and codas into the jumps that a player may take."""
 
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from follower.score.limits import Limit
 from follower.score.model import Jump, JumpKind
-from follower.score.signs import Kind, Sign
-
-NOT_OF_THE_ROUTE = (Kind.TEMPO, Kind.NEW_TEMPO, Kind.MARK, Kind.DOUBLE_BAR)
+from follower.score.sign_map import Signs
+from follower.score.signs import Kind
 
 
 @dataclass(frozen=True)
@@ -19,36 +18,7 @@ class Ending:
     passes: tuple[int, ...]
 
 
-class Signs:
-    """The signs of a score by kind and place."""
-
-    def __init__(self, placed: list[tuple[float, Sign]], movements: list[float], length: float) -> None:
-        self.of: defaultdict[Kind, dict[float, Sign]] = defaultdict(dict)
-        for at, sign in placed:
-            if sign.kind not in NOT_OF_THE_ROUTE:
-                self.of[sign.kind].setdefault(at, sign)
-        Limit.SIGNS.check(sum(map(len, self.of.values())))
-        self.movements = [0.0, *movements]
-        self.length = length
-
-    def between(self, kind: Kind, after: float, until: float) -> list[float]:
-        return [at for at in self.of[kind] if after < at <= until]
-
-    def before(self, kind: Kind, after: float, end: float) -> list[float]:
-        return [at for at in self.of[kind] if after < at < end]
-
-    def movement_start(self, end: float) -> float:
-        """Where the movement that runs up to a place began."""
-        return max((start for start in self.movements if start < end), default=0.0)
-
-    def piece_start(self, end: float) -> float:
-        """The same, where a final barline also parts movements."""
-        return max(self.before(Kind.FINAL_BAR, start := self.movement_start(end), end), default=start)
-
-
-def find_jumps(placed: list[tuple[float, Sign]], movements: list[float], length: float) -> tuple[Jump, ...]:
-    """`placed` is in order of place; `movements` holds the starts of all movements but the first."""
-    signs = Signs(placed, movements, length)
+def find_jumps(signs: Signs) -> tuple[Jump, ...]:
     groups = _ending_groups(signs)
     repeats = list(_repeats(signs, groups))
     returns = list(_returns(signs, repeats, groups))
@@ -59,34 +29,46 @@ def find_jumps(placed: list[tuple[float, Sign]], movements: list[float], length:
 
 
 def _ending_groups(signs: Signs) -> list[list[Ending]]:
-    """Endings that are alternatives to each other. Brackets are often left open or drawn too short."""
-    starts = list(signs.of[Kind.ENDING_START])
+    """Endings that are alternatives to each other."""
     groups: list[list[Ending]] = []
-    for start, following in zip(starts, [*starts[1:], signs.length], strict=False):
-        passes = tuple(int(count) for count in signs.of[Kind.ENDING_START][start].numbers)
-        drawn = min(signs.between(Kind.ENDING_END, start, following), default=following)
-        last = groups[-1][-1] if groups else None
-        adjoins = last is not None and last.end == start
-        taken = {count for ending in groups[-1] for count in ending.passes} if groups else set()
-        if last and passes == last.passes and adjoins and start not in signs.of[Kind.REPEAT_END]:
-            start, passes = groups[-1].pop().start, last.passes  # one bracket, drawn again on a new line
-        elif not adjoins or (1 in passes and start in signs.of[Kind.REPEAT_START]):
-            groups.append([])
-            passes = passes or (1,)
-        elif not passes or taken.intersection(passes):
-            passes = (max(taken) + 1,)
-        # Only an ending that leads back reaches beyond its bracket, to the sign that sends it back.
-        new_section = min(signs.between(Kind.REPEAT_START, start, following), default=following)
-        leaps = [
-            at
-            for kind in (Kind.REPEAT_END, Kind.DA_CAPO, Kind.DAL_SEGNO)
-            for at in signs.between(kind, start, new_section)
-        ]
-        continued = following < signs.length and 1 not in signs.of[Kind.ENDING_START][following].numbers
-        leads_back = not groups[-1] or (continued and following in leaps)
-        end = min(leaps) if leaps and (leads_back or min(leaps) <= drawn) else drawn
-        groups[-1].append(Ending(start, following if continued and not groups[-1] else end, passes))
+    for ending in _endings(signs):
+        group = groups[-1] if groups and groups[-1][-1].end == ending.start else []
+        taken = {count for earlier in group for count in earlier.passes}
+        if group and ending.passes == group[-1].passes and not _leaps_back(signs, group[-1]):
+            group[-1] = replace(group[-1], end=ending.end)  # one bracket, drawn again on a new line
+        elif not group or (1 in ending.passes and not _leaps_back(signs, group[-1])):
+            groups.append([replace(ending, passes=ending.passes or (1,))])
+        elif not ending.passes or taken.intersection(ending.passes):
+            Limit.PASSES.check(max(taken) + 1)
+            group.append(replace(ending, passes=(max(taken) + 1,)))
+        else:
+            group.append(ending)
     return groups
+
+
+def _endings(signs: Signs) -> Iterator[Ending]:
+    """Brackets are often left open, drawn too short or half lost, so the signs around them decide."""
+    brackets = {at: tuple(map(int, sign.numbers)) for at, sign in signs.of[Kind.ENDING_START].items()}
+    reached = 0.0
+    for start, following in pairwise([*brackets, signs.length]):
+        passes = brackets[start]
+        if passes == (2,) and reached < start and start in signs.of[Kind.REPEAT_END]:
+            yield Ending(signs.barline(start, -1), start, (1,))
+        reached = min(signs.between(Kind.ENDING_END, start, following), default=following)
+        section_end = min(signs.between(Kind.REPEAT_START, start, following), default=following)
+        leaps = _leaps_back(signs, Ending(start, section_end, passes))
+        is_first = 1 in passes or not passes
+        continued = 1 not in brackets.get(following, (1,))
+        if continued and (is_first or following in leaps):
+            reached = following
+        elif leaps and (is_first or min(leaps) <= reached):
+            reached = min(leaps)
+        yield Ending(start, reached, passes)
+
+
+def _leaps_back(signs: Signs, ending: Ending) -> list[float]:
+    kinds = (Kind.REPEAT_END, Kind.DA_CAPO, Kind.DAL_SEGNO)
+    return [at for kind in kinds for at in signs.between(kind, ending.start, ending.end)]
 
 
 def _repeats(signs: Signs, groups: list[list[Ending]]) -> Iterator[Jump]:
@@ -100,7 +82,11 @@ def _repeats(signs: Signs, groups: list[list[Ending]]) -> Iterator[Jump]:
     for origin, sign in signs.of[Kind.REPEAT_END].items():
         while waiting and waiting[-1] < origin:
             opened.append(waiting.pop())
-        opened = [at for at in opened if at >= signs.movement_start(origin)]
+        # A start that was never closed is forgotten with its movement, or at a D.C.
+        after_return = max(signs.before(Kind.DA_CAPO, 0, origin), default=0.0)
+        earliest = max(signs.piece_start(origin), after_return)
+        forgotten = earliest if opened and opened[-1] < closed else signs.movement_start(origin)
+        opened = [at for at in opened if at >= max(forgotten, after_return)]
         passes = tuple(range(1, round(sign.numbers[0])))
         ending, group = None, -1
         if (found := bisect_right(ending_starts, origin - 1e-9)) and origin <= endings[found - 1][0].end:
@@ -110,7 +96,7 @@ def _repeats(signs: Signs, groups: list[list[Ending]]) -> Iterator[Jump]:
         if ending and group in targets:
             target = targets[group]
         else:
-            target = opened.pop() if opened else max(closed, signs.piece_start(origin))
+            target = opened.pop() if opened else max(closed, earliest)
         closed = origin
         if ending:
             targets[group] = target
@@ -140,7 +126,7 @@ def _returns(signs: Signs, repeats: list[Jump], groups: list[list[Ending]]) -> I
     for origin, sign in sorted({**signs.of[Kind.DA_CAPO], **signs.of[Kind.DAL_SEGNO]}.items()):
         segnos = [at for at in signs.of[Kind.SEGNO] if at < origin]
         if sign.kind is Kind.DAL_SEGNO and segnos:
-            named = [at for at in segnos if signs.of[Kind.SEGNO][at].text == sign.text]
+            named = [at for at in segnos if signs.name(Kind.SEGNO, at) == sign.text]
             back = Jump(origin, max(named or segnos), JumpKind.DAL_SEGNO)
         else:
             back = Jump(origin, _capo(signs, origin), JumpKind.DA_CAPO)
@@ -153,7 +139,7 @@ def _returns(signs: Signs, repeats: list[Jump], groups: list[list[Ending]]) -> I
 def _capo(signs: Signs, origin: float) -> float:
     """A trio may count its bars anew, and its da capo still leads to the minuet before it."""
     start = signs.movement_start(origin)
-    ends = [at for kind in (Kind.FINE, Kind.TRIO) for at in signs.of[kind] if 0 < at and start <= at < origin]
+    ends = [at for kind in (Kind.FINE, Kind.TRIO) for at in signs.of[kind] if start <= at < origin and at > 0]
     return signs.piece_start(min(ends)) if ends else start
 
 
@@ -166,7 +152,7 @@ def _way_out(signs: Signs, back: Jump, words: str) -> Jump | None:
         codas = [at for kind in (Kind.CODA, Kind.CODA_HEADING) for at in signs.of[kind]]
         codas = [at for at in codas if end <= at < next_movement]
         leap = signs.of[Kind.TO_CODA].get(leaps[-1])
-        named = [at for at in codas if leap and signs.of[Kind.CODA].get(at) == Sign(Kind.CODA, leap.text)]
+        named = [at for at in codas if leap and signs.name(Kind.CODA, at) == leap.text]
         return Jump(leaps[-1], min(named or codas, default=end), JumpKind.CODA)
     for kind in (Kind.FINE, Kind.TRIO, Kind.BARLINE_FERMATA, Kind.FINAL_BAR):
         if stops := signs.before(kind, start, end):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from follower.errors import FollowerError
+from follower.files import printable, reason
 from follower.score import document
 from follower.score.limits import Limit
 from follower.score.model import Score
@@ -27,7 +28,7 @@ MISTAKES = {
 
 
 def load_score(path: str | os.PathLike[str]) -> Score:
-    """Read MusicXML, plain or compressed, or MIDI. Raises FollowerError, with the cause, for anything else."""
+    """Read MusicXML, plain or compressed, or MIDI. Anything else raises FollowerError with the cause."""
     file = Path(path)
     with _naming(file):
         data = _content(file)
@@ -55,9 +56,9 @@ def _naming(file: Path) -> Iterator[None]:
     try:
         yield
     except FollowerError as error:
-        raise FollowerError(f"{plain(str(file))}: {error}") from None
+        raise FollowerError(printable(f"{file}: {error}")) from None
     except OSError as error:
-        raise FollowerError(f"{plain(str(file))}: cannot read the score: {error.strerror}") from None
+        raise FollowerError(printable(f"cannot read the score {file}: {reason(error)}")) from None
 
 
 def _content(file: Path) -> bytes:

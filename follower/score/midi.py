@@ -1,4 +1,4 @@
-"""Make a Score of a MIDI file: bars from its metres, marks from its markers, chords from notes nearly together."""
+"""Make a Score of a MIDI file: bars from its metres, marks from its markers, and chords made simultaneous."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -83,7 +83,7 @@ def _together(chord: list[Note]) -> Iterator[Note]:
 
 
 def _bars(metres: dict[float, tuple[int, int]], end: float) -> Iterator[Bar]:
-    """A new metre begins a new bar. The same one stated again in mid-bar does too: that is how pickups are saved."""
+    """Each stated metre begins a new bar, even in mid-bar: that is how some programs save a pickup."""
     count = 0
     for (start, metre), until in zip(metres.items(), [*list(metres)[1:], float("inf")], strict=True):
         full = 4 * metre[0] / metre[1]

@@ -73,7 +73,7 @@ def _parse(data: bytes) -> Any:
 
 @contextmanager
 def _lenient_metas() -> Iterator[None]:
-    """mido refuses a file over an invalid key signature, and loses the time before a meta that it does not know."""
+    """mido refuses a file over an invalid key signature, and loses the time before an unknown meta."""
     reader = mido.midifiles.midifiles
     strict = reader.build_meta_message
 
@@ -99,7 +99,7 @@ def _strikes(message: Any) -> bool:
 
 
 def _named(name: str, track: list[Timed], programs: dict[int, int]) -> list[Timed]:
-    """One program for each channel: that of its first note, even if another track or only the name tells it."""
+    """The program of each channel at its first note, even if only another track or the name tells it."""
     current: dict[int, int] = {}
     first: dict[int, int] = {}
     for _, message in track:

@@ -6,18 +6,19 @@ from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from follower.score import document
-from follower.score.instruments import program_of
+from follower.score.instruments import PIANO, program_of
 from follower.score.jumps import find_jumps
 from follower.score.limits import Limit
 from follower.score.model import Bar, Note, Part, Score
 from follower.score.notes import place, sounding_notes
 from follower.score.part import BAR_END, PartReader, WrittenBar
+from follower.score.sign_map import Signs
 from follower.score.signs import Kind, Sign
 from follower.score.text import plain
 
 LEAPS = (Kind.DA_CAPO, Kind.DAL_SEGNO, Kind.TO_CODA, Kind.FINE)
-HEADINGS = (Kind.CODA, Kind.CODA_HEADING, Kind.TRIO)
-NEW_SECTION = (Kind.NEW_TEMPO, Kind.DOUBLE_BAR, Kind.FINAL_BAR, Kind.TRIO, Kind.CODA_HEADING)
+HEADINGS = (Kind.CODA, Kind.CODA_HEADING, Kind.TRIO, Kind.OPENING)
+NEW_SECTION = (Kind.NEW_TEMPO, Kind.DOUBLE_BAR, Kind.FINAL_BAR, Kind.TRIO, Kind.OPENING, Kind.CODA_HEADING)
 
 
 def read_musicxml(data: bytes) -> Score:
@@ -52,10 +53,10 @@ def read_musicxml(data: bytes) -> Score:
     entries = {entry.get("id", ""): entry for entry in header.iter("score-part")}
     return Score(
         title=_title(header),
-        parts=tuple(_part(id, entries.get(id), index) for index, id in enumerate(readers)),
+        parts=tuple(_part(key, entries.get(key), index) for index, key in enumerate(readers)),
         bars=tuple(bars),
         notes=tuple(notes),
-        jumps=find_jumps(signs, movements, length),
+        jumps=find_jumps(Signs(signs, [*starts, length], movements)),
         fermatas=_fermatas(written, starts, signs, notes),
         tempos=tuple({at: sign.numbers[0] for at, sign in signs if sign.kind is Kind.TEMPO}.items()),
         sections=tuple(sorted(sections.union(movements))),
@@ -68,16 +69,16 @@ def _title(header: Element) -> str:
     return ": ".join(dict.fromkeys(filter(None, names))) or printed
 
 
-def _part(id: str, entry: Element | None, index: int) -> Part:
+def _part(key: str, entry: Element | None, index: int) -> Part:
     entry = Element("score-part") if entry is None else entry
     name = plain(entry.findtext("part-name"))
     instrument = plain(entry.findtext("score-instrument/instrument-name"))
     stated = plain(entry.findtext("midi-instrument/midi-program"))
-    if stated.isdecimal() and 1 <= int(stated) <= 128:
-        program = int(stated) - 1
-    else:
-        program = program_of(plain(entry.findtext("score-instrument/instrument-sound")), name, instrument)
-    return Part(name or instrument or f"Part {index + 1}", program, id)
+    program = int(stated) - 1 if stated.isdecimal() and 1 <= int(stated) <= 128 else PIANO
+    if program == PIANO:  # which is also what programs write when nobody chose a sound
+        sound = plain(entry.findtext("score-instrument/instrument-sound"))
+        program = program_of(sound, name, instrument)
+    return Part(name or instrument or f"Part {index + 1}", program, key)
 
 
 def _bars(written: list[WrittenBar]) -> list[Bar]:
@@ -119,6 +120,9 @@ def _placed_signs(written: list[WrittenBar], bars: list[Bar]) -> Iterator[tuple[
     edges = [bar.start for bar in bars] + [round(bar.end, 9) for bar in bars[-1:]]
     for index, (source, bar) in enumerate(zip(written, bars, strict=True)):
         barlines = [0.0, *sorted(source.inner_barlines), bar.length]
+        is_new_metre = index > 0 and bar.metre != bars[index - 1].metre
+        if is_new_metre and any(sign.kind is Kind.NEW_TEMPO for _, sign in source.signs):
+            yield bar.start, Sign(Kind.OPENING)
         for offset, sign in source.signs:
             if sign.kind in LEAPS:
                 offset = next((line for line in barlines[1:] if line >= offset), bar.length)
@@ -130,7 +134,7 @@ def _placed_signs(written: list[WrittenBar], bars: list[Bar]) -> Iterator[tuple[
 def _fermatas(
     written: list[WrittenBar], starts: list[float], signs: list[tuple[float, Sign]], notes: list[Note]
 ) -> tuple[tuple[float, float], ...]:
-    """One span for each hold: where parts hold notes of different lengths, time stops on the last to begin."""
+    """One span for each hold. Where held notes overlap, time stops on the last to begin."""
     spans = [
         (place(starts, index, offset), place(starts, index, offset + length))
         for index, bar in enumerate(written)

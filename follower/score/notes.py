@@ -1,6 +1,6 @@
 """Turn the <note> elements of one part into sounding notes: chords, grace notes, ornaments and ties."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
@@ -10,9 +10,11 @@ from follower.score.spelling import ORNAMENTS, Spelling
 
 TIE_SLACK = 0.02  # quarters; rounded tuplets leave small gaps and overlaps
 LONGEST_TIE_GAP = 4.0  # quarters; the notes of a spread chord are tied to it over those between
+LONGEST_LINE = 4  # bars of untied notes; a wavy line whose end was lost must not run through the piece
+UNISONS = 16  # how often other voices may strike a pitch while one holds it
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class WrittenNote:
     bar: int  # from 0
     offset: float
@@ -69,7 +71,7 @@ class Voice:
         if "stop" in lines and not (under_line and lines[-1] == "start"):
             self._trilling_to = None
         elif lines or (under_line and note.tie_stops):
-            self._trilling_to = note.bar + 4  # a line whose end was lost must not run through the piece
+            self._trilling_to = note.bar + LONGEST_LINE
         if sign is not None and not note.grace:
             note.ornament, sides = ORNAMENTS[sign]
             accidentals = [mark for mark in marks if mark.tag == "accidental-mark"]
@@ -104,30 +106,33 @@ class Voice:
 
 
 def sounding_notes(written: list[WrittenNote], bar_starts: Sequence[float], part: int) -> list[Note]:
-    """Place the notes of a part and merge those that are tied."""
+    """Place the notes of a part and merge those that are tied, also where the start of a tie was lost."""
 
     def start_of(note: WrittenNote) -> float:
         return place(bar_starts, note.bar, note.offset)
 
     struck = []
-    held: defaultdict[int, list[WrittenNote]] = defaultdict(list)  # by pitch: notes whose tie is open
+    recent: defaultdict[int, deque[WrittenNote]] = defaultdict(lambda: deque(maxlen=UNISONS))  # by pitch
+
+    def gap(earlier: WrittenNote, later: WrittenNote) -> float:
+        return start_of(later) - start_of(earlier) - earlier.length
+
     for note in sorted(written, key=lambda note: (start_of(note), -note.grace)):
-        first = None
-        if note.tie_stops and not note.grace:
-            start = start_of(note)
-            gaps = [(start - start_of(tied) - tied.length, tied) for tied in held[note.pitch]]
-            near = [(abs(gap), tied) for gap, tied in gaps if -TIE_SLACK <= gap <= LONGEST_TIE_GAP]
-            first = min(near, key=lambda pair: pair[0])[1] if near else None
-        if first is None:
-            first = note
-            struck.append(note)
-        else:
-            held[note.pitch] = [tied for tied in held[note.pitch] if tied is not first]
+        tied = [
+            earlier
+            for earlier in (recent[note.pitch] if note.tie_stops and not note.grace else ())
+            if -TIE_SLACK <= gap(earlier, note) <= (LONGEST_TIE_GAP if earlier.tie_starts else TIE_SLACK)
+        ]
+        if tied:
+            first = min(tied, key=lambda earlier: (not earlier.tie_starts, abs(gap(earlier, note))))
             first.length = start_of(note) + note.length - start_of(first)
+            first.tie_starts = note.tie_starts
             if first.ornament is None:
                 first.ornament, first.neighbours = note.ornament, note.neighbours
-        if note.tie_starts and not note.grace:
-            held[note.pitch] = [*held[note.pitch][-3:], first]  # voices in unison each keep their tie
+        else:
+            struck.append(note)
+            if not note.grace:
+                recent[note.pitch].append(note)
     return [
         Note(start_of(n), n.length, n.pitch, part, n.staff, n.grace, n.ornament, n.neighbours, n.rolled)
         for n in struck

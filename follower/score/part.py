@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element
 
 from follower.errors import FollowerError
@@ -40,10 +40,17 @@ class PartReader:
         self._voices: defaultdict[str, Voice] = defaultdict(Voice)
         self._voice = Voice()
         self._staves = {0: Spelling()}  # 0 stands for the staves not met yet
+        self._bar_notes: list[list[WrittenNote]] = []
+        self._copies: list[tuple[WrittenNote, int]] = []  # a note, and a later bar that repeats it
+        self._copied_bars: dict[
+            int, int
+        ] = {}  # by staff, while bar-repeat signs last: how far they look back
         self.note_count = 0
 
     def notes(self) -> list[WrittenNote]:
-        return [note for voice in self._voices.values() for note in voice.notes()]
+        notes = [note for voice in self._voices.values() for note in voice.notes()]
+        kept = set(notes)
+        return notes + [replace(note, bar=bar) for note, bar in self._copies if note in kept]
 
     def read(self, measure: Element) -> None:
         self._index += 1
@@ -54,9 +61,12 @@ class PartReader:
         self._cursor = self._chord_start = 0.0
         for spelling in self._staves.values():
             spelling.accidentals.clear()
+        self._bar_notes.append([])
         try:
             for element in measure:
                 self._read_element(element, bar)
+            self._fill_bar_repeats()
+            self.note_count += len(self._bar_notes[-1])
             Limit.BAR_QUARTERS.check(bar.length)
         except FollowerError as error:
             raise FollowerError(f"bar {bar.number}: {error}") from None
@@ -115,11 +125,20 @@ class PartReader:
         if spelling.pitched and 0 <= sounding <= 127:
             note = WrittenNote(self._index, offset, length, sounding, staff, grace=int(length == 0))
             self._voice.add(note, element, degree, spelling)
-            self.note_count += 1
+            self._bar_notes[-1].append(note)
+
+    def _fill_bar_repeats(self) -> None:
+        """The notes under a bar-repeat sign should be in the file, but some programs write a rest."""
+        for staff, back in self._copied_bars.items():
+            filled = {note.staff for note in self._bar_notes[-1]}
+            for note in self._bar_notes[-1 - back] if 0 < back <= self._index else ():
+                if staff in (0, note.staff) and note.staff not in filled:
+                    self._copies.append((note, self._index))
+                    self._bar_notes[-1].append(note)
 
     def _spelling(self, staff: int) -> Spelling:
         if staff not in self._staves:
-            Limit.PARTS.check(len(self._staves))
+            Limit.STAVES.check(len(self._staves))
             spelling = self._staves[staff] = Spelling()
             spelling.key = self._staves[0].key.copy()
             spelling.transposition = self._staves[0].transposition
@@ -136,6 +155,11 @@ class PartReader:
                 self._divisions = divisions
             elif element.tag == "time":
                 bar.metre = bar.metre or _metre(element)
+            elif (sign := element.find("measure-repeat")) is not None:
+                staff = round(number(element.get("number"), "a staff"))
+                back = number(sign.text, "a bar-repeat sign", 1) if sign.get("type") == "start" else 0
+                self._copied_bars[staff] = round(back)
+                Limit.STAVES.check(len(self._copied_bars))
             elif element.tag == "clef":
                 staff = round(number(element.get("number"), "a staff", 1))
                 self._spelling(staff).pitched = element.findtext("sign") != "percussion"

@@ -7,13 +7,11 @@ from enum import Enum
 from typing import Literal
 
 from follower.errors import FollowerError
+from follower.score.leaps import RETURNS, cut, named_leaps, owners
 from follower.score.limits import Limit
 from follower.score.model import EPSILON, Jump, JumpKind, Score
-from follower.score.names import bar_name, find_bar
 from follower.score.text import plain
 
-RETURNS = (JumpKind.DA_CAPO, JumpKind.DAL_SEGNO)
-RETURN_NAMES = {"dc": JumpKind.DA_CAPO, "ds": JumpKind.DAL_SEGNO}
 Way = tuple[float, float, float]  # origin, target and chance
 
 
@@ -53,10 +51,10 @@ class Navigator:
 
     def __init__(self, score: Score, route: Route | None = None) -> None:
         route = route or Route()
-        cuts = [_cut(score, last, first) for last, first in route.cuts]
+        cuts = [cut(score, last, first) for last, first in route.cuts]
         self.jumps: tuple[Jump, ...] = tuple(sorted([*score.jumps, *cuts], key=lambda jump: jump.origin))
         self._origins = [jump.origin for jump in self.jumps]
-        self._owners = _owners(self.jumps)
+        self._owners = owners(self.jumps)
         self._members: dict[int, list[Jump]] = {}
         for jump, owner in zip(self.jumps, self._owners, strict=True):
             self._members.setdefault(owner, []).append(jump)
@@ -67,7 +65,7 @@ class Navigator:
         self._ways: tuple[Way, ...] | None = None
 
     def ways(self) -> tuple[Way, ...]:
-        """For each jump, the chance that the next arrival takes it. Those from one place sum to under 1."""
+        """For each jump, the chance that the next arrival takes it. Those from one place sum to at most 1."""
         if self._ways is None:
             chances = {i: chance for at in set(self._origins) for i, chance in self.choices(at).items()}
             self._ways = tuple((jump.origin, jump.target, chances[i]) for i, jump in enumerate(self.jumps))
@@ -79,18 +77,13 @@ class Navigator:
         odds = {index: self._odds(index) for index in here}
         chances = {}
         left = 1.0
-        # A repeat comes before the D.C. on the same barline, and what is open before what is otherwise sure.
-        for index in sorted(here, key=lambda i: (self.jumps[i].kind != JumpKind.REPEAT, odds[i].value)):
-            if odds[index] is Odds.YES:
-                chances[index] = left * Odds.YES.value
-            elif odds[index] is Odds.OPEN:
-                chances[index] = left * Odds.OPEN.value
+        for index in sorted(here, key=lambda index: _precedence(self.jumps[index], odds[index])):
+            if left and odds[index] in (Odds.OPEN, Odds.YES):
+                chances[index] = left * odds[index].value
+                left = left - chances[index] if odds[index] is Odds.OPEN else 0.0
             else:
-                chances[index] = left * odds[index].value / len(here)
-                continue
-            left = left - chances[index] if odds[index] is Odds.OPEN else Odds.NO.value / len(here)
-        scale = min(1.0, 0.995 / sum(chances.values())) if chances else 1.0
-        return {index: chance * scale for index, chance in chances.items()}
+                chances[index] = min(odds[index].value, Odds.RARELY.value) / len(here)
+        return chances
 
     def took(self, index: int) -> None:
         jump, owner = self.jumps[index], self._owners[index]
@@ -148,9 +141,10 @@ class Navigator:
         again = self._again(owner)
         skips = [other for other in self._members[owner] if other.kind is JumpKind.ENDING]
         if jump.kind is not JumpKind.ENDING:
-            # Whoever plays a first ending goes on to repeat.
-            sure = skips and again in (Odds.OPEN, Odds.RARELY) and owner not in self._in_doubt
-            return Odds.YES if sure and again is Odds.OPEN else Odds.OPEN if sure else again
+            if not skips or owner in self._in_doubt:
+                return again
+            # Whoever plays a first ending has chosen to repeat.
+            return {Odds.OPEN: Odds.YES, Odds.RARELY: Odds.OPEN}.get(again, again)
         if jump is max(skips, key=lambda skip: max(skip.passes)):
             return again.opposite
         due = self._taken[owner] + 1 in jump.passes and again in (Odds.OPEN, Odds.YES)
@@ -172,58 +166,16 @@ class Navigator:
         repeat = {"auto": Odds.OPEN, "all": Odds.YES, "none": Odds.NO}[route.repeats]
         other = Odds.OPEN if route.repeats == "auto" else Odds.YES
         said = {i: repeat if self.jumps[i].kind is JumpKind.REPEAT else other for i in self._members}
-        take = {owner: name for name in route.take for owner in self._named(score, name)}
-        skip = {owner: name for name in route.skip for owner in self._named(score, name)}
+        take = {self._owners[i]: name for name in route.take for i in named_leaps(score, self.jumps, name)}
+        skip = {self._owners[i]: name for name in route.skip for i in named_leaps(score, self.jumps, name)}
         for owner in take.keys() & skip.keys():
             raise FollowerError(f"the route both takes and skips the repeat at '{plain(take[owner])}'")
         return said | dict.fromkeys(take, Odds.YES) | dict.fromkeys(skip, Odds.NO)
 
-    def _named(self, score: Score, name: str) -> set[int]:
-        leaps = [(i, jump) for i, jump in enumerate(self.jumps) if jump.kind in (JumpKind.REPEAT, *RETURNS)]
-        kind = RETURN_NAMES.get(name.lower().replace(".", "").replace(" ", "")) if "." in name else None
-        if kind:
-            found = [i for i, jump in leaps if jump.kind is kind]
-        else:
-            bar = find_bar(score, name)
-            closing = [(i, jump) for i, jump in leaps if score.bar_before(jump.origin) == bar]
-            named = closing or [(i, jump) for i, jump in leaps if score.bar_at(jump.target) == bar]
-            found = [i for i, jump in named if jump.kind is JumpKind.REPEAT] or [i for i, _ in named]
-        if not found:
-            bars = dict.fromkeys(bar_name(score, score.bar_before(jump.origin)) for _, jump in leaps[:20])
-            known = f"repeats end in bars {', '.join(bars)}" if bars else "the score has none"
-            raise FollowerError(f"the route names a repeat at '{plain(name)}', but {known}")
-        return {self._owners[index] for index in found}
 
-
-def _cut(score: Score, last: str, first: str) -> Jump:
-    after, to = find_bar(score, last), find_bar(score, first)
-    if to == after + 1:
-        raise FollowerError(
-            f"the cut from '{plain(last)}' to '{plain(first)}' leaves nothing out; "
-            "give the last bar played before it and the first bar played after it"
-        )
-    return Jump(round(score.bars[after - 1].end, 9), score.bars[to - 1].start, JumpKind.CUT)
-
-
-def _owners(jumps: tuple[Jump, ...]) -> list[int]:
-    """For each jump, the one whose choice decides it: the first repeat of its section, or its D.C. or D.S."""
-    sections: dict[float, int] = {}
-    for index, jump in enumerate(jumps):
-        if jump.kind is JumpKind.REPEAT:
-            sections.setdefault(jump.target, index)
-    returns = [index for index, jump in enumerate(jumps) if jump.kind in RETURNS]
-    owners = []
-    for index, jump in enumerate(jumps):
-        if jump.kind is JumpKind.REPEAT:
-            owners.append(sections[jump.target])
-        elif jump.kind in (JumpKind.CUT, *RETURNS):
-            owners.append(index)
-        else:
-            repeats = sections.values() if jump.kind is JumpKind.ENDING else ()
-            over = [i for i in (*repeats, *returns) if jumps[i].target <= jump.origin < jumps[i].origin]
-            passed = [i for i in over if jumps[i].origin <= jump.target + EPSILON]
-            owners.append(passed[0 if repeats else -1] if passed else over[0] if over else index)
-    return owners
+def _precedence(jump: Jump, odds: Odds) -> tuple[bool, float, bool, float]:
+    """On one barline: the repeat before the D.C., what is open before what is otherwise sure, cuts last."""
+    return jump.kind is not JumpKind.REPEAT, odds.value, jump.kind is JumpKind.CUT, -jump.target
 
 
 def played_order(score: Score, route: Route | None = None) -> list[tuple[float, float]]:

@@ -1,5 +1,6 @@
 """What barlines and directions say: repeats, jumps, tempo and rehearsal marks, as signs or only as words."""
 
+import math
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from follower.score.limits import Limit
-from follower.score.text import folded, number, plain
+from follower.score.text import LONGEST_TEXT, folded, number, plain
 
 
 class Kind(Enum):
@@ -23,6 +24,7 @@ class Kind(Enum):
     DAL_SEGNO = auto()
     FINE = auto()
     TRIO = auto()  # where a da capo ends if no Fine is written
+    OPENING = auto()  # of a dance, or of a new metre and tempo: perhaps a movement that numbers on
     DOUBLE_BAR = auto()
     FINAL_BAR = auto()
     BARLINE_FERMATA = auto()
@@ -35,6 +37,7 @@ class Sign(NamedTuple):
     kind: Kind
     text: str = ""  # a mark, the name of a segno or coda, or the words of a jump
     numbers: tuple[float, ...] = ()  # passes, or quarters a minute
+    only_words: bool = False  # so its place is where there was room to print it
 
 
 NOTE_VALUES = {
@@ -68,7 +71,10 @@ WORDS = {
     Kind.SEGNO: rf"^{SEGNO_GLYPH}$",
     Kind.CODA: rf"^{CODA_GLYPH}",
     Kind.CODA_HEADING: r"^\W*coda\W*$",
-    Kind.TRIO: r"^\W*(?:trio\b|alternativo\b|(?:m[ei]nuet\w*|bourree|gavotte|passepied) (?:ii|2)\b)",
+    Kind.TRIO: (
+        r"^\W*(?:trio|alternativo|maggiore|minore|(?:m[ei]nuet\w*|bourree|gavotte|passepied) (?:ii|2))\b"
+    ),
+    Kind.OPENING: r"^\W*(?:m[ei]nuet(?:to)?|menuett|scherzo)\b",
     Kind.NEW_TEMPO: (
         r"\b(?:tempo|grave|larg(?:o|hetto|amente)|lent(?:o|ement)?|adagi\w+|andant\w+|moderato|allegr\w+"
         r"|viv(?:o|ace|acissimo)|prest\w+|mosso|moto|movimento|maestoso|animato|agitato|stretto|cadenza"
@@ -111,11 +117,12 @@ def _passes(text: str | None) -> tuple[int, ...]:
 
 def direction_signs(direction: Element) -> Iterator[Sign]:
     """The signs of a <direction>, or of a <sound> that stands alone."""
-    words = folded(plain(" ".join(piece.text or "" for piece in direction.iter("words"))))
+    words = folded(" ".join(word for piece in direction.iter("words") for word in (piece.text or "").split()))
+    words = words[:LONGEST_TEXT]
     said = (
         next((kind for kind, pattern in WORDS.items() if re.search(pattern, words)), None) if words else None
     )
-    signs = {said: Sign(said, words)} if said else {}
+    signs = {said: Sign(said, words, only_words=True)} if said else {}
     for tag in ("segno", "coda"):
         if next(direction.iter(tag), None) is not None and said not in (Kind.DAL_SEGNO, Kind.TO_CODA):
             signs[SOUNDS[tag]] = Sign(SOUNDS[tag])
@@ -144,4 +151,4 @@ def _tempo(text: str | None, beat: float) -> dict[Kind, Sign]:
 
 def note_value(name: str | None, dots: int) -> float:
     """In quarters; 0 if unknown."""
-    return NOTE_VALUES.get((name or "").strip(), 0.0) * (2 - 0.5**dots)
+    return NOTE_VALUES.get((name or "").strip(), 0.0) * (2 - math.pow(0.5, dots))

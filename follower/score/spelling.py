@@ -68,7 +68,7 @@ class Spelling:
         return degree, self._sounding(degree, alter)
 
     def neighbours(self, degree: int, sides: tuple[int, ...], marks: list[Element]) -> tuple[int, ...]:
-        """The pitches on those sides of a note, as the ornament's accidentals, the bar and the key have them."""
+        """The pitches beside a note, by the ornament's accidentals, else the bar's, else the key."""
         marked: dict[int, float] = {}
         for mark in marks:
             if mark.text in ACCIDENTALS:

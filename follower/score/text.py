@@ -4,16 +4,14 @@ import math
 import unicodedata
 
 from follower.errors import FollowerError
+from follower.files import printable
 
 LONGEST_TEXT = 200
 
 
 def plain(text: str | None) -> str:
     """One short line, free of the control and direction characters that a terminal would act on."""
-    line = " ".join((text or "").split())[:LONGEST_TEXT]
-    if line.isprintable():
-        return line
-    return "".join(letter for letter in line if letter.isprintable()).strip()
+    return printable(" ".join((text or "").split())[:LONGEST_TEXT]).strip()
 
 
 def folded(text: str) -> str:
