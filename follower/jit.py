@@ -1,17 +1,56 @@
 """How every numba kernel is compiled and cached."""
 
+import contextlib
+import functools
+import hashlib
+import os
+import shutil
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar, cast
 
 import numba
 
+from follower.cache import cache_folder
+
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # Sums may be reordered and fused, which lets loops vectorise; infinity and NaN keep their meaning.
-_FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
+_OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"}, "error_model": "numpy"}
+_PACKAGE = Path(__file__).parent
 
 
 def kernel(function: Function) -> Function:
     """Compile on first call, keep the machine code on disk, and release the GIL while running."""
-    compile_ = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")
-    return cast(Function, compile_(function))
+    folder = _machine_code_folder(function.__module__.rpartition(".")[0])
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        compile_ = numba.njit(cache=folder is not None, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
+        return cast(Function, compile_(function))
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+def inner(function: Function) -> Function:
+    """A part of a kernel, compiled only into its callers."""
+    return cast(Function, numba.extending.register_jitable(**_OPTIONS)(function))
+
+
+@functools.cache
+def _machine_code_folder(package: str) -> Path | None:
+    """Named after the package's kernel sources, since numba would miss a change in another file."""
+    sources = (
+        path.read_bytes() for path in sorted(_PACKAGE.parent.joinpath(*package.split(".")).glob("*.py"))
+    )
+    digest = hashlib.sha256(b"".join(text for text in sources if b"follower.jit" in text)).hexdigest()
+    for home in (lambda: _PACKAGE / "__pycache__", cache_folder):
+        folder = home() / f"{package}-{digest[:16]}"
+        with contextlib.suppress(OSError):
+            if not folder.exists():
+                for outdated in folder.parent.glob(f"{package}-*"):
+                    if outdated != folder:
+                        shutil.rmtree(outdated, ignore_errors=True)
+                folder.mkdir(parents=True, exist_ok=True)
+            if os.access(folder, os.W_OK):
+                return folder
+    return None

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from follower.errors import FollowerError
+from follower.system import missing
 
 RELEASE_S = 1.0  # sound kept after the last note ends
 _DRUM_CHANNEL = 9
@@ -95,8 +96,5 @@ def _library() -> Any:
         with contextlib.redirect_stdout(io.StringIO()):  # it prints its location when CI is set
             import fluidsynth
     except (ImportError, OSError) as error:
-        raise FollowerError(
-            "the fluidsynth library is missing; install it with: "
-            "sudo apt install libfluidsynth3 (Debian) or brew install fluid-synth (macOS)"
-        ) from error
+        raise FollowerError(missing("fluidsynth")) from error
     return fluidsynth

@@ -36,6 +36,11 @@ class Turner:
             self._by_hand, self._played_elsewhere_s = self.page, 0.0
             self._show(page)
 
+    def open_at(self, page: int) -> None:
+        """A fresh start on this page."""
+        self._by_hand = None
+        self._show(page)
+
     def update(self, position: Position) -> int:
         """The page to show at this position."""
         elapsed, self._time = position.time - self._time, position.time

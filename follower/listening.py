@@ -1,0 +1,111 @@
+"""Joins the ear to the tracker for one score. Live following and offline alignment both start here."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from follower.audio.frames import Frames
+from follower.audio.hearing import Hearing
+from follower.audio.spectra import Floats
+from follower.audio.tuning import STANDARD_PITCH
+from follower.errors import FollowerError
+from follower.reference.events import cut_events
+from follower.reference.rendition import Progress, Rendition
+from follower.reference.store import heard_in
+from follower.reference.templates import make_templates
+from follower.score.model import Score
+from follower.score.route import Navigator, Route
+from follower.tracking.settings import Settings
+from follower.tracking.state import MOST_SHIFT
+from follower.tracking.tracker import Tracker
+
+RATES = range(4_000, 768_001)
+PITCHES = (380.0, 500.0)
+MOST_TRANSPOSITION = 12
+MOST_CHANNELS = 1024
+_BLOCK_S = 2  # keeps the working arrays small, however much is fed at once
+_OLD_PITCH_CENTS = 115  # up to here a shift is reported as a tuning, from A = 415 to 466 Hz and a little
+
+
+class Listener:
+    def __init__(
+        self,
+        score: Score,
+        rate: int,
+        *,
+        route: Route | None,
+        pitch: float | None,
+        transpose: int | None,
+        parts: tuple[int, ...],
+        progress: Progress | None,
+        settings: Settings,
+    ) -> None:
+        if pitch is not None and not PITCHES[0] <= pitch <= PITCHES[1]:
+            raise FollowerError(
+                f"the pitch of A must be from {PITCHES[0]:g} to {PITCHES[1]:g} Hz, not {pitch:g}"
+            )
+        if transpose is not None and abs(transpose) > MOST_TRANSPOSITION:
+            raise FollowerError(
+                f"a transposition must be from -{MOST_TRANSPOSITION} to {MOST_TRANSPOSITION} semitones, not {transpose}"
+            )
+        self._pitch, self._transpose = pitch, transpose
+        self._rate = _checked(rate)
+        self._frames = Frames(self._rate, None if pitch is None else 1200 * math.log2(pitch / STANDARD_PITCH))
+        self._hearing = Hearing()
+        self.navigator = Navigator(score, route)
+        events, notes = cut_events(score, self.navigator.jumps, parts, transpose or 0)
+        heard = heard_in(Rendition.plan(events, notes), progress or (lambda _: None))
+        # A given transposition is in the reference. What is left to find is the pitch, a semitone at most.
+        most_shift = MOST_SHIFT if transpose is None else int(pitch is None)
+        self.tracker = Tracker(
+            events,
+            make_templates(events, notes, heard),
+            self.navigator,
+            marked=bool(score.tempos),
+            most_shift=most_shift,
+            settings=settings,
+        )
+
+    @property
+    def key(self) -> tuple[float | None, int | None]:
+        """The pitch of A and the transposition: as given, or as heard, or None until then."""
+        shift, cents = self.tracker.shift, self._frames.tuning.cents
+        if self._pitch is not None:
+            return self._pitch, shift if self._transpose is None else self._transpose
+        if shift is None or cents is None:
+            return None, self._transpose
+        cents += 100 * shift
+        semitones = round(cents / 100) if self._transpose is None and abs(cents) > _OLD_PITCH_CENTS else 0
+        return STANDARD_PITCH * 2 ** (cents / 1200 - semitones / 12), semitones + (self._transpose or 0)
+
+    def reopen(self, rate: int) -> None:
+        self._rate = _checked(rate)
+        self._frames.reopen(self._rate)
+
+    def hear(self, samples: ArrayLike) -> Iterator[tuple[Floats, Floats]]:
+        """The odds and the levels of the frames that these samples complete, a few seconds at a time."""
+        block = np.asarray(samples)
+        if (
+            block.ndim not in (1, 2)
+            or block.dtype.kind not in "fi"
+            or not 0 < math.prod(block.shape[1:]) <= MOST_CHANNELS
+        ):
+            raise FollowerError(
+                f"samples must be numbers shaped (n,) or (n, channels), not {block.dtype} shaped {block.shape}"
+            )
+        for first in range(0, max(len(block), 1), _BLOCK_S * self._rate):
+            piece = np.require(block[first : first + _BLOCK_S * self._rate], np.float32, "CW")
+            if block.dtype.kind == "i":
+                piece /= np.iinfo(block.dtype).max
+            frames, levels = self._frames.feed(piece[:, None] if block.ndim == 1 else piece)
+            yield self._hearing.feed(frames), levels
+
+
+def _checked(rate: int) -> int:
+    if rate not in RATES:
+        raise FollowerError(
+            f"the sample rate must be a whole number from {RATES[0]} to {RATES[-1]} Hz, not {rate}"
+        )
+    return int(rate)

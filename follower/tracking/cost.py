@@ -1,0 +1,84 @@
+"""How well a frame fits an event, in nats against silence, and how well any music at all would fit."""
+
+import math
+
+import numpy as np
+
+from follower.audio.frames import BANDS
+from follower.audio.layers import HELD, ONSET_AGES, OUTPUTS
+from follower.audio.spectra import Floats
+from follower.jit import inner
+from follower.reference.rendition import ATTACK, EARLY, LATE
+from follower.reference.templates import EXTRA, KINDS, Templates
+from follower.tracking.settings import Settings
+from follower.tracking.state import MOST_SHIFT, Record
+
+ANY_ONSET = OUTPUTS  # a further row of evidence: each pitch's best weighted onset, at any age
+EVIDENCE_SHAPE = (OUTPUTS + 1, BANDS + 2 * MOST_SHIFT)
+
+_OUTPUT_OF_AGE = tuple(output for output, ages in enumerate(ONSET_AGES) for _ in ages)
+_ONSETS_A_FRAME, _HELD_AT_ONCE = 0.24, 3.5  # in usual music, over all pitches
+_PRIOR_ODDS = (
+    *(math.log(len(ages) * _ONSETS_A_FRAME / BANDS) for ages in ONSET_AGES),
+    math.log(_HELD_AT_ONCE / BANDS),
+)
+_UNHEARD = -3.5  # log odds below which a pitch adds nothing to the best match
+
+
+@inner
+def weigh(odds: Floats, evidence: Floats, strengths: Floats, settings: Settings) -> float:
+    """Fills in the evidence for each pitch and the best match of each output. Returns other music's fit."""
+    best_onset = 0.0
+    for band in range(BANDS):
+        evidence[ANY_ONSET, MOST_SHIFT + band] = 0
+    for output in range(OUTPUTS):
+        held = output == HELD
+        prior = np.float32(_PRIOR_ODDS[output] + (settings.held_offset if held else settings.onset_offset))
+        least = np.float32(settings.missing_held if held else settings.missing_onset)
+        most = np.float32(settings.clearest)
+        weight = 0.0 if held else settings.onset_weights[output]
+        for band in range(BANDS):
+            ratio = min(max(odds[output, band] - prior, least), most)
+            evidence[output, MOST_SHIFT + band] = ratio
+            best = evidence[ANY_ONSET, MOST_SHIFT + band]
+            evidence[ANY_ONSET, MOST_SHIFT + band] = max(best, np.float32(weight) * ratio)
+        match, length = 0.0, 0.1
+        for band in range(BANDS):
+            if odds[output, band] > _UNHEARD:
+                chance = 1 / (1 + math.exp(-odds[output, band]))
+                match += chance * chance * evidence[output, MOST_SHIFT + band]
+                length += chance**4 + 0.1 * chance * chance
+        strengths[output] = max(match, 0.0) / math.sqrt(length)
+        best_onset = max(best_onset, weight * strengths[output])
+    return float(
+        settings.other_music * best_onset + settings.other_held * settings.held_weight * strengths[HELD]
+    )
+
+
+@inner
+def match(templates: Templates, event: int, kind: int, shift: int, evidence: Floats, output: int) -> float:
+    row, total = event * KINDS + kind, 0.0
+    for i in range(templates.first[row], templates.first[row + 1]):
+        total += templates.weight[i] * evidence[output, np.uint64(templates.band[i] + shift + MOST_SHIFT)]
+    return total
+
+
+@inner
+def fit(path: Record, templates: Templates, evidence: Floats, settings: Settings) -> float:
+    """The attack keeps its own time; the held sound is stretched to the path's tempo."""
+    struck = 0.0
+    if path.age < len(_OUTPUT_OF_AGE):
+        output = _OUTPUT_OF_AGE[path.age]
+        struck = settings.onset_weights[output] * match(
+            templates, path.event, ATTACK, path.shift, evidence, output
+        )
+    row, extra = path.event * KINDS + EXTRA, 0.0
+    for i in range(templates.first[row], templates.first[row + 1]):
+        extra = max(extra, evidence[ANY_ONSET, templates.band[i] + path.shift + MOST_SHIFT])
+    if extra > 0:
+        struck = max(struck, min(struck, 0.0) + settings.extra_weight * extra)
+    phase = EARLY if 2 * path.age < path.frames else LATE
+    held = match(templates, path.event, phase, path.shift, evidence, HELD)
+    if path.age > path.frames:
+        held = max(held, 0.0)  # a note may die away while the player waits
+    return struck + settings.held_weight * held

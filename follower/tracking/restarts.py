@@ -1,0 +1,138 @@
+"""On a clear onset, new paths are offered wherever a player who has stopped or strayed may be."""
+
+import math
+
+from follower.audio.layers import ONSET_AGES
+from follower.audio.spectra import Floats
+from follower.jit import inner
+from follower.position import FRAMES_PER_SECOND
+from follower.reference.events import Events
+from follower.reference.rendition import ATTACK, CLEAR_ONSET
+from follower.reference.templates import Templates
+from follower.tracking.cost import match
+from follower.tracking.settings import Settings
+from follower.tracking.state import Beam, Record
+from follower.tracking.tempo import expect
+from follower.tracking.warping import STOP_FRAMES, begin
+
+_AGE = ONSET_AGES[CLEAR_ONSET][0]
+_OFFER_GAP = 4  # frames
+_BACK_BARS, _AHEAD_BARS = 6.0, 2.0  # how far a restart usually lies from the last sure place
+_FAVOURITE = 0.05  # the chance of the top of the score, and of where the last take began
+_TOLD = 0.8  # the chance that a player starts where they said
+_STARTS, _STRAYS = 0.5, 0.2  # what an onset after a stop turns out to be; otherwise it was a noise
+_PATIENCE_FRAMES = 10.0 * FRAMES_PER_SECOND
+_LIKELY = 0.1  # a start this likely costs a path nothing
+_NEAR_EVENTS = 48
+_FAINTEST = 1e-7  # of the weight on offer
+
+
+@inner
+def offer(
+    beam: Beam, events: Events, templates: Templates, evidence: Floats, strength: float, settings: Settings
+) -> None:
+    mind = beam.mind[0]
+    if strength < settings.offer_from:
+        mind.quiet_frames += 1
+        if mind.quiet_frames > STOP_FRAMES:
+            resting = mind.astray * settings.stop_rate
+            if resting > 0.01 * mind.stopped:
+                mind.stopped_node = mind.astray_node
+            mind.stopped += resting
+            mind.astray -= resting
+        return
+    mind.quiet_frames = 0
+    if mind.frame - mind.last_offer < _OFFER_GAP:
+        return
+    mind.last_offer = mind.frame
+    mind.offers += 1
+    # The longer some music has gone on unexplained, the less likely it is to be this score at all.
+    patience = 1 / (1 + mind.astray_frames / _PATIENCE_FRAMES)
+    starting, returning = mind.stopped * _STARTS * patience, mind.astray * settings.return_rate * patience
+    if starting + returning > 100 * mind.floor:
+        count, others = len(events.place) - 1, 2 * mind.most_shift
+        for turn in range(others + 1):
+            shift = (mind.shift + mind.most_shift + turn) % (others + 1) - mind.most_shift
+            # Other keys are tried near the anchor each time, and over the whole score by turns.
+            everywhere = turn == 0 or turn == 1 + mind.offers % others
+            first, last = (0, count) if everywhere else (mind.anchor, min(mind.anchor + _NEAR_EVENTS, count))
+            chance = mind.other_shifts / others if turn else 1 - mind.other_shifts
+            _scan(
+                beam,
+                events,
+                templates,
+                evidence,
+                first,
+                last,
+                shift,
+                chance,
+                starting,
+                returning,
+                patience,
+                settings,
+            )
+    if mind.stopped * _STRAYS > mind.astray:
+        mind.astray_node = mind.stopped_node
+    mind.astray += mind.stopped * _STRAYS - returning
+    mind.stopped -= mind.stopped * _STRAYS + starting
+
+
+@inner
+def _scan(
+    beam: Beam,
+    events: Events,
+    templates: Templates,
+    evidence: Floats,
+    first: int,
+    last: int,
+    shift: int,
+    chance: float,
+    starting: float,
+    returning: float,
+    patience: float,
+    settings: Settings,
+) -> None:
+    mind, paths = beam.mind[0], beam.paths
+    offered = starting + returning
+    stopped = starting / offered
+    far = stopped * settings.stop_far + (1 - stopped) * (settings.stray_far + 0.3 * (1 - patience))
+    onward = stopped * settings.stop_onward + (1 - stopped) * (0.8 - far)
+    if mind.told:
+        onward = max(onward, _TOLD * patience)
+    near = max(1 - far - onward, 0.05) / (math.pi / 2 * (_BACK_BARS + _AHEAD_BARS))
+    far /= max(events.bar[-1], 1.0)
+    reach = mind.anchor + (0 if mind.told else 2)
+    while reach + 1 < len(events.place) and events.place[reach + 1] <= mind.reach:
+        reach += 1
+    onward /= reach - mind.anchor + 1
+    # Other music has had its credit for the frames of this onset that are already past.
+    missed = (settings.onset_weights[0] + settings.onset_weights[1]) * (
+        1 - settings.other_music * (1 - stopped)
+    )
+    least = max(mind.floor / offered, _FAINTEST) / chance
+    for event in range(first, last):
+        nats = missed * match(templates, event, ATTACK, shift, evidence, CLEAR_ONSET)
+        if nats <= 0 or mind.paths == len(paths):
+            continue
+        bars = events.bar[event] - events.bar[mind.anchor]
+        prior = events.entry[event] * (
+            far + near / (1 + (bars / (_AHEAD_BARS if bars > 0 else _BACK_BARS)) ** 2)
+        )
+        prior += onward * (mind.anchor <= event <= reach)
+        prior += _FAVOURITE * stopped * ((event == mind.top) + (event == mind.take_start))
+        weight = prior * math.exp(nats)
+        if weight > least:
+            path = paths[mind.paths]
+            mind.paths += 1
+            begin(path, event, shift)
+            path.age, path.restart, path.weight = _AGE, True, offered * chance * weight
+            path.tempo, path.doubt = mind.tempo, _doubt(mind, bars, settings)
+            path.run = settings.surprise_cost * min(math.log(prior * chance * patience / _LIKELY), 0.0)
+            path.parents[0], path.shares[0] = mind.stopped_node if stopped > 0.5 else mind.astray_node, 1.0
+            expect(path, events, settings)
+
+
+@inner
+def _doubt(mind: Record, bars: float, settings: Settings) -> float:
+    """Far away, the music may have another tempo."""
+    return float(min(mind.tempo_doubt * (1 + abs(bars) / (4 * _BACK_BARS)), settings.first_doubt))
