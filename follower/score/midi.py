@@ -13,6 +13,7 @@ from follower.score.text import plain
 DEFAULT_TEMPO = 120.0  # quarters a minute, as the MIDI standard has it
 CHORD_SECONDS = 0.04  # how far the notes of a played chord spread
 GRIDS = (16, 24)  # steps to a quarter that only quantised notes fall on
+QUANTISED_SHARE = 0.8
 SUDDEN = 1.25  # a change of tempo by this factor begins a section
 STEADY_QUARTERS = 4  # if it holds this long; shorter ones draw rubato
 
@@ -58,8 +59,10 @@ def _chords(notes: list[Note], tempos: dict[float, float]) -> Iterator[list[Note
     places = list(tempos)
     chord: list[Note] = []
     reach, written = 0.0, None
-    for note in notes:
-        quantised = _is_quantised(note)
+    on_grid = [_is_quantised(note) for note in notes]
+    if sum(on_grid) < QUANTISED_SHARE * len(notes):  # then the others are there by chance
+        on_grid = [False] * len(notes)
+    for note, quantised in zip(notes, on_grid, strict=True):
         if chord and (note.start > reach or (quantised and written not in (None, note.start))):
             yield chord
             chord, written = [], None

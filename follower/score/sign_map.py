@@ -8,7 +8,7 @@ from follower.score.signs import Kind, Sign
 
 NOT_OF_THE_ROUTE = (Kind.TEMPO, Kind.NEW_TEMPO, Kind.MARK, Kind.DOUBLE_BAR)
 CLOSING = (Kind.DOUBLE_BAR, Kind.FINAL_BAR, Kind.REPEAT_END, Kind.ENDING_END, Kind.CODA, Kind.CODA_HEADING)
-WORDS_REACH = {Kind.DA_CAPO: 2, Kind.DAL_SEGNO: 2, Kind.FINE: 1}  # bars by which long words begin early
+WORDS_REACH = 2  # bars by which the long words of a D.C. or D.S. may begin before their barline
 SHORTEST_MOVEMENT = 150  # quarters; a new metre and tempo after less only ends an introduction
 
 
@@ -23,9 +23,9 @@ class Signs:
         closes = sorted({self.length, *(at for at, sign in placed if sign.kind in CLOSING)})
         self.of: defaultdict[Kind, dict[float, Sign]] = defaultdict(dict)
         for at, sign in placed:
-            if sign.only_words and sign.kind in WORDS_REACH:
+            if sign.only_words and sign.kind in (Kind.DA_CAPO, Kind.DAL_SEGNO):
                 close = closes[bisect_left(closes, at, hi=len(closes) - 1)]
-                at = close if close <= self.barline(at, WORDS_REACH[sign.kind]) else at
+                at = close if close <= self.barline(at, WORDS_REACH) else at
             if sign.kind not in NOT_OF_THE_ROUTE:
                 self.of[sign.kind].setdefault(at, sign)
         Limit.SIGNS.check(sum(map(len, self.of.values())))

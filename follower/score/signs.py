@@ -62,6 +62,11 @@ BAR_STYLES = {
     "light-heavy": Kind.FINAL_BAR,
 }
 SEGNO_GLYPH, CODA_GLYPH = "[\U0001d10b\ue047]", "[\U0001d10c\ue048]"  # Unicode and SMuFL
+# As in "tacet on D.S.", which speaks of a jump that stands elsewhere.
+MENTION = re.compile(
+    r"\b(?:on|after|at|for|senza|dopo|nel|beim?|nach|ohne|sans|apres)(?: the| il| dem)? "
+    r"(?:d\. ?[cs]\b|da capo|dal segno)"
+)
 # The first that matches decides, so that "D.C. al Fine" is not also a Fine.
 WORDS = {
     Kind.DAL_SEGNO: rf"\bd\. ?s\b|^ds\b|\bdal ?(?:segno|{SEGNO_GLYPH})|\bda capo dal\b",
@@ -118,7 +123,7 @@ def _passes(text: str | None) -> tuple[int, ...]:
 def direction_signs(direction: Element) -> Iterator[Sign]:
     """The signs of a <direction>, or of a <sound> that stands alone."""
     words = folded(" ".join(word for piece in direction.iter("words") for word in (piece.text or "").split()))
-    words = words[:LONGEST_TEXT]
+    words = MENTION.sub("", words[:LONGEST_TEXT])
     said = (
         next((kind for kind, pattern in WORDS.items() if re.search(pattern, words)), None) if words else None
     )
