@@ -15,6 +15,7 @@ from follower.files import printable
 COMMANDS = {
     "listen": "follow the microphone until Ctrl-C",
     "replay": "follow a recording, or a run kept by --record",
+    "align": "align a whole recording, looking ahead",
     "inspect": "show a score's bars, parts, repeats and pages as they were understood",
     "check": "do a sound check",
     "devices": "list the audio inputs",

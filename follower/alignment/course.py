@@ -37,7 +37,8 @@ class Course:
     """Maps between time, distance (quarters played since the take began) and written place.
 
     A leg is a stretch played without a jump: leg `k` covers the written places `starts[k]` to `ends[k]`
-    and begins at the distance `offsets[k]`.
+    and begins at the distance `offsets[k]`. `unwritten` lists the onsets that follow a jump which the score
+    does not have.
     """
 
     def __init__(self, score: Score, onsets: Floats, times: Floats, places: Floats) -> None:
@@ -45,11 +46,14 @@ class Course:
         paces = np.diff(times)[steps > EPSILON] / steps[steps > EPSILON]
         usual_pace = float(np.median(paces)) if len(paces) else _FALLBACK_PACE
         starts, ends = [float(places[0])], []
-        legs = np.zeros(len(places), np.intp)
+        self.legs = legs = np.zeros(len(places), np.intp)  # of each onset
+        self.unwritten: list[int] = []
         for index in np.flatnonzero(np.diff(np.searchsorted(onsets, places + EPSILON)) != 1):
             here, there = places[index : index + 2]
             reach = (times[index + 1] - times[index]) / usual_pace * _CUT_SPEED
-            jump = written_jump(score, onsets, here, there) or _free_jump(score, onsets, here, there, reach)
+            jump = written_jump(score, onsets, here, there)
+            if not jump and (jump := _free_jump(score, onsets, here, there, reach)):
+                self.unwritten.append(int(index) + 1)
             if jump:
                 ends.append(jump[0])
                 starts.append(jump[1])
@@ -58,7 +62,7 @@ class Course:
 
         self.starts, self.ends = np.array(starts), np.array(ends)
         self.offsets = np.r_[0.0, np.cumsum(self.ends - self.starts)[:-1]]
-        self.times = times
+        self.times, self.places = times, places
         self.distances: Floats = places - self.starts[legs] + self.offsets[legs]
         earlier = np.maximum(np.arange(len(times)) - _PACE_ONSETS, 0)
         covered, spent = self.distances - self.distances[earlier], times - times[earlier]

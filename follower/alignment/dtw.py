@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from follower.alignment import metrics, wavefront
-from follower.alignment.metrics import Floats
-from follower.alignment.steps import Move, frozen, step_table
+from follower.alignment.warping import metrics, wavefront
+from follower.alignment.warping.metrics import Floats
+from follower.alignment.warping.steps import Move, frozen, step_table
 from follower.errors import FollowerError
 
 Metric = Callable[[Any, Any], float]

@@ -40,6 +40,14 @@ class TimedNote(NamedTuple):
     confidence: float
 
 
+class TimedBar(NamedTuple):
+    bar: int  # written, from 1
+    take: int
+    start: float
+    end: float
+    tempo: float | None  # quarters a minute; None for a bar where the take ends
+
+
 @dataclass(frozen=True, eq=False)
 class Alignment:
     score: Score
@@ -72,6 +80,21 @@ class Alignment:
                 rows = zip(notes[leg], on.tolist(), off.tolist(), confidences.tolist(), strict=True)
                 timed += [TimedNote(note, number, *figures) for note, *figures in rows]
         return sorted(timed, key=lambda each: each.start)
+
+    def bars(self) -> list[TimedBar]:
+        """Each bar, once for each time that any of it was played, in order of time."""
+        timed: list[TimedBar] = []
+        for number, (take, course) in enumerate(zip(self.takes, self.courses, strict=True), 1):
+            heard = course.distances[-1] + EPSILON
+            for start, end, offset in zip(course.starts, course.ends, course.offsets, strict=True):
+                first, last = self.score.bar_at(start), self.score.bar_before(end)
+                edges = np.array([start, *self.score.bar_starts[first:last], end]) - start + offset
+                times = np.minimum(course.time_at(edges), max(take.end, take.times[-1])).tolist()
+                for index in np.flatnonzero(edges[:-1] <= heard).tolist():
+                    quarters, seconds = edges[index + 1] - edges[index], times[index + 1] - times[index]
+                    tempo = float(60 * quarters / seconds) if edges[index + 1] <= heard and seconds else None
+                    timed.append(TimedBar(first + index, number, times[index], times[index + 1], tempo))
+        return timed
 
     def positions(self, pages: PageMap | None = None, lead: float | None = None) -> Iterator[Position]:
         """A position for each 20 ms, as a follower with hindsight would have shown it."""

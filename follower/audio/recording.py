@@ -22,7 +22,7 @@ _BLOCK_SAMPLES = 2**18  # over all channels: large enough to hide the cost of a 
 _UNKNOWN_LENGTH = 2**62
 _SLACK_BYTES = 4096  # writers disagree about padding and about what the size in a header counts
 _SIGNS_OF_A_CUT_OGG = ("Junk after the last page", "lacks an end-of-stream")  # in libsndfile's log
-_SCORE_SUFFIXES = {".musicxml", ".xml", ".mxl", ".mid", ".midi"}
+SCORE_SUFFIXES = {".musicxml", ".xml", ".mxl", ".mid", ".midi"}
 
 
 class _Stream(soundfile.SoundFile):  # type: ignore[misc]
@@ -76,7 +76,7 @@ class Recording:
             raise FollowerError(f"cannot read {self.path}: {reason(error)}") from None
         if not head:
             raise FollowerError(f"{self.path} is empty")
-        if self.path.suffix.lower() in _SCORE_SUFFIXES or head == b"MThd":
+        if self.path.suffix.lower() in SCORE_SUFFIXES or head == b"MThd":
             raise FollowerError(f"{self.path} is a score, not a recording: the score comes first")
         if promised and size + _SLACK_BYTES < promised:
             raise FollowerError(f"{self.path} is cut short: it has {size} of its {promised} bytes")

@@ -52,12 +52,16 @@ class Plan:
 def plan_run(settings: Settings, *audio: Path) -> list[Plan]:
     """Read every score, and make sure that nothing which the run reads would be overwritten."""
     plans = [plan_piece(piece, settings.output.teach) for piece in settings.pieces]
-    inputs = [settings.config, *audio]
+    check_outputs([settings.output.trace, settings.output.record], [*inputs_of(settings), *audio])
+    return plans
+
+
+def inputs_of(settings: Settings) -> list[Path | None]:
+    inputs = [settings.config]
     inputs += [app.preset for app in settings.output.apps if isinstance(app.preset, Path)]
     for piece in settings.pieces:
         inputs += [piece.score, piece.pdf, page_map_path(piece.score, piece.pdf)]
-    check_outputs([settings.output.trace, settings.output.record], inputs)
-    return plans
+    return inputs
 
 
 def plan_piece(settings: PieceSettings, teach: bool = False) -> Plan:

@@ -34,7 +34,7 @@ class Run:
         self._journals: list[Guarded[Step]] = []
         self._trace: Trace | None = None
 
-    def follow(self, source: Source) -> bool:
+    def follow(self, source: Source, track: Output | None = None) -> bool:
         """Follow until the source ends or a signal comes. Returns whether every file was written whole."""
         terminal = Terminal(self._console, source.seconds)
         rate = source.rate  # first, since a microphone may turn out not to be there
@@ -42,6 +42,8 @@ class Run:
             stack.callback(self._close)
             self._add("the terminal", terminal)
             self._open_outputs(stack)
+            if track:
+                self._add("the review", track)
             session = Session(self._prepare(rate), rate)
             self._open_journal()
             if self._realtime:

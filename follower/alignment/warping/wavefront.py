@@ -6,9 +6,9 @@ Only the costs and totals of the last few diagonals are kept, in rings whose row
 import numpy as np
 from numpy.typing import NDArray
 
-from follower.alignment.lanes import LANES, if_less, load, numbered, set_bits, spread, store
-from follower.alignment.metrics import EUCLIDEAN, GIVEN, MANHATTAN, TOGETHER, Floats, lay_out, measure
-from follower.alignment.steps import BEGINS_I, BEGINS_K, LANDS_I, LANDS_K, STEP, WEIGHT
+from follower.alignment.warping.lanes import LANES, if_less, load, numbered, set_bits, spread, store
+from follower.alignment.warping.metrics import EUCLIDEAN, GIVEN, MANHATTAN, TOGETHER, Floats, lay_out, measure
+from follower.alignment.warping.steps import BEGINS_I, BEGINS_K, LANDS_I, LANDS_K, STEP, WEIGHT
 from follower.jit import kernel
 
 Ints = NDArray[np.int64]

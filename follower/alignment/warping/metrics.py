@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from follower.alignment.lanes import LANES, Lanes, if_less, load, magnitude, root, spread, store
+from follower.alignment.warping.lanes import LANES, Lanes, if_less, load, magnitude, root, spread, store
 from follower.jit import kernel
 
 Floats = NDArray[np.float64]

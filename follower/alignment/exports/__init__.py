@@ -1,0 +1,1 @@
+"""An alignment as files for other programs."""

@@ -1,0 +1,52 @@
+"""A recording as one channel at a comfortable level, a block at a time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import soxr
+
+from follower.audio.recording import Recording, Samples
+
+# Each call reads a recording from its start: blocks of shape (length, channels), with their rate.
+Sound = Callable[[], Iterable[tuple[int, Samples]]]
+
+LOUDNESS = 0.08  # root mean square
+_PEAK = 0.95
+
+
+def file_blocks(path: Path) -> Iterator[tuple[int, Samples]]:
+    with Recording(path) as recording:
+        for block in recording.blocks():
+            yield recording.rate, block
+
+
+def mixdown(sound: Sound, rate: int) -> Iterator[Samples]:
+    """A first pass finds the level, and the channels that are inverted."""
+    weights = _weights(sound)
+    for own_rate, blocks in groupby(sound(), key=lambda entry: entry[0]):
+        resampler = soxr.ResampleStream(own_rate, rate, 1)
+        for _, block in blocks:
+            yield np.clip(resampler.resample_chunk(block @ weights[block.shape[1]]), -1, 1)
+        yield np.clip(resampler.resample_chunk(np.zeros(0, np.float32), last=True), -1, 1)
+
+
+def _weights(sound: Sound) -> dict[int, Samples]:
+    """For each number of channels that occurs, what to multiply them by."""
+    products: dict[int, np.ndarray] = {}
+    peak, length = 1e-6, 1
+    for _, block in sound():
+        if len(block):
+            centred = (block - block.mean(axis=0)).astype(np.float64)
+            products[block.shape[1]] = products.get(block.shape[1], 0) + centred.T @ centred
+            peak, length = max(peak, float(abs(block).max())), length + len(block)
+    mixes, energy = {}, 1e-12
+    for channels, product in products.items():
+        # Each channel counts by its level, with the sign that agrees with the loudest.
+        agreement = product[product.diagonal().argmax()]
+        shares = np.where(agreement < 0, -1, 1) * np.sqrt(product.diagonal())
+        mixes[channels] = mix = shares / (abs(shares).sum() or 1)
+        energy += mix @ product @ mix
+    gain = min(_PEAK / peak, LOUDNESS / np.sqrt(energy / length))
+    return {channels: (mix * gain).astype(np.float32) for channels, mix in mixes.items()}

@@ -1,0 +1,1 @@
+"""How near a run came to the truth."""

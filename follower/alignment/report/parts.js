@@ -1,0 +1,56 @@
+// The data, and what the charts and lists share. Text from the score only ever becomes a text node.
+
+const byId = (id) => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+const player = byId("player");
+const RUN_UP = 0.15; // seconds, so that the first note is heard whole
+
+const takes = data.takes.map((take, index) => {
+  const bars = take.bars.map(([bar, start, end, tempo]) => ({ bar, start, end, tempo, take: index + 1 }));
+  // The golden angle keeps neighbouring takes far apart in hue.
+  const colour = `--colour: hsl(${(198 + index * 137.5) % 360} 58% var(--tone))`;
+  return { ...take, number: index + 1, bars, legs: runs(bars, (a, b) => b.bar === a.bar + 1), colour };
+});
+const played = takes.flatMap((take) => take.bars);
+const passes = data.bars.map(() => []);
+for (const pass of played) passes[pass.bar - 1].push(pass);
+const stops = takes.filter((take) => !take.finished).map((take) => ({ ...take.bars.at(-1), time: take.end }));
+
+function runs(items, belongTogether) {
+  const found = [];
+  items.forEach((item, index) => {
+    if (index && belongTogether(items[index - 1], item)) found.at(-1).push(item);
+    else found.push([item]);
+  });
+  return found;
+}
+
+function filled(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(name, value);
+    else node.setAttribute(name, value);
+  }
+  node.append(...children);
+  return node;
+}
+
+const element = (tag, attributes, ...children) => filled(document.createElement(tag), attributes, children);
+const shape = (tag, attributes, ...children) =>
+  filled(document.createElementNS(byId("route").namespaceURI, tag), attributes, children);
+
+const barName = (bar) => data.bars[bar - 1][0];
+const span = (first, last) => (first === last ? barName(first) : `${barName(first)}–${barName(last)}`);
+const counted = (count, word) => `${count} ${word}${count === 1 ? "" : "s"}`;
+const passAt = (time) => played.findLast((pass) => pass.start <= time);
+const pageBars = (index) => [data.pages[index], data.pages[index + 1] ?? data.bars.length + 1];
+
+function clock(seconds) {
+  const whole = Math.floor(seconds);
+  const two = (number) => String(Math.floor(number) % 60).padStart(2, "0");
+  return whole < 3600 ? `${Math.floor(whole / 60)}:${two(whole)}` : `${Math.floor(whole / 3600)}:${two(whole / 60)}:${two(whole)}`;
+}
+
+function play(time) {
+  player.currentTime = Math.max(time - RUN_UP, 0);
+  player.play().catch(() => {}); // a later click may overtake this one
+}

@@ -1,0 +1,1 @@
+"""The parts of `dtw`: step patterns, metrics and the search."""

@@ -1,0 +1,125 @@
+"""Align a whole recording with its score, looking ahead. A folder of cases needs no SCORE."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from follower.commands import review
+from follower.commands.options import add_settings, settings_from
+from follower.config.settings import OutputSettings, PieceSettings
+from follower.daemon.stopping import stop_on_signals
+from follower.errors import FollowerError
+from follower.files import reason
+from follower.outputs.console import Console
+
+if TYPE_CHECKING:
+    from follower.alignment.result import Alignment
+    from follower.alignment.track import Track
+    from follower.daemon.pieces import Plan
+
+_SETTINGS = "pages", "lead", "repeats", "take", "skip", "cut", "part", "pitch", "transpose", "trace"
+_POSITIONS_AT_A_TIME = 5000
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("score", metavar="SCORE", type=Path, nargs="?", help="MusicXML or MIDI")
+    parser.add_argument("audio", metavar="AUDIO", type=Path, help="an audio file, or a folder of cases")
+    add_settings(parser, PieceSettings, OutputSettings, only=_SETTINGS)
+    group = parser.add_argument_group("files to write")
+    group.add_argument("--notes", type=Path, metavar="FILE", help="the time of each note, as CSV")
+    labels = "a label for each bar: .txt for Audacity, .csv for Sonic Visualiser; may be repeated"
+    group.add_argument("--labels", type=Path, action="append", default=[], metavar="FILE", help=labels)
+    group.add_argument("--midi", type=Path, metavar="FILE", help="the score with the timing of the recording")
+    group.add_argument("--stereo", type=Path, metavar="FILE", help="the recording left, the score right")
+    review.add_review(parser)
+
+
+def run(arguments: Namespace) -> int:
+    if review.holds_cases(arguments):
+        return review.measure_cases(arguments, _track, "notes", "labels", "midi", "stereo")
+    if arguments.audio.is_dir():
+        raise FollowerError(f"{arguments.audio} is a folder, and holds no cases: name an audio file")
+    if not arguments.score and not arguments.config:
+        raise FollowerError("align needs a score and a recording: follower align SCORE AUDIO")
+    with stop_on_signals():
+        return _align_and_write(arguments)
+    return review.INTERRUPTED
+
+
+def _align_and_write(arguments: Namespace) -> int:
+    from follower.alignment.exports.mixdown import file_blocks
+    from follower.alignment.exports.stereo import stereo_format, write_stereo
+    from follower.alignment.exports.tables import write_labels, write_notes
+    from follower.alignment.report.summary import outline
+    from follower.audio.recording import Recording
+    from follower.daemon.pieces import plan_run
+
+    settings = settings_from(arguments, arguments.score)
+    plans = plan_run(settings, arguments.audio)
+    outputs = arguments.notes, arguments.midi, arguments.stereo, *arguments.labels
+    afterwards = review.Review(arguments, settings, plans, [arguments.audio], outputs)
+    if arguments.stereo:
+        stereo_format(arguments.stereo)
+    with Recording(arguments.audio):  # a bad file is refused before numba loads
+        sound = partial(file_blocks, arguments.audio)
+
+    with review.keeping_json_clean(arguments):
+        console = Console()
+        alignment = _align(plans[0], arguments.audio, partial(console.progress, "Aligning"))
+        console.draw("")
+        track = _follow(alignment, plans[0], settings.output.trace)
+        if arguments.notes:
+            write_notes(arguments.notes, alignment)
+        for path in arguments.labels:
+            write_labels(path, alignment)
+        if arguments.midi:
+            from follower.alignment.exports.midi import write_midi
+
+            write_midi(arguments.midi, alignment)
+        if arguments.stereo:
+            write_stereo(arguments.stereo, alignment, sound)
+        with suppress(BrokenPipeError):
+            for line in outline(alignment):
+                console.say(line)
+    return afterwards.finish(track, sound, alignment)
+
+
+def _align(plan: Plan, audio: Path, progress: Callable[[float], None] | None = None) -> Alignment:
+    from follower.alignment.offline import align
+
+    pitch, transpose = plan.settings.pitch, plan.settings.transpose
+    return align(
+        plan.piece.score, audio,
+        route=plan.route, pitch=pitch, transpose=transpose, parts=plan.parts, progress=progress,
+    )  # fmt: skip
+
+
+def _follow(alignment: Alignment, plan: Plan, trace_path: Path | None = None) -> Track:
+    from follower.alignment.track import Track
+    from follower.outputs.trace import Trace
+
+    positions, track = alignment.positions(plan.piece.pages, plan.settings.lead), Track()
+    if not trace_path:
+        return Track(positions)
+    try:
+        with closing(Trace(trace_path)) as trace:
+            try:
+                while batch := list(islice(positions, _POSITIONS_AT_A_TIME)):
+                    trace.send(batch)
+                    track.send(batch)
+            except BaseException:
+                trace.discard()
+                raise
+    except OSError as error:
+        raise FollowerError(f"cannot write {trace_path}: {reason(error)}") from None
+    return track
+
+
+def _track(plan: Plan, audio: Path) -> Track:
+    return _follow(_align(plan, audio), plan)
