@@ -25,6 +25,7 @@ class Piece:
     pdf: Path | None = None
     cues: tuple[Cue, ...] = ()
     start: int | None = None  # the written bar that the player means to start from
+    lead: float | None = None  # bars by which a page turns early, if the player said
 
 
 @dataclass(frozen=True, slots=True)

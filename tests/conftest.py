@@ -5,6 +5,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
+
 
 def pytest_configure(config):
     if hasattr(config, "workerinput"):  # a worker of pytest-xdist inherits all this
@@ -15,3 +17,30 @@ def pytest_configure(config):
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     for bus in ("SESSION", "SYSTEM"):
         os.environ[f"DBUS_{bus}_BUS_ADDRESS"] = f"unix:path={folder}/no-bus"
+
+
+@pytest.fixture
+def receiver():
+    from rig import Receiver
+
+    with Receiver() as receiving:
+        yield receiving
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs a command line in this process, and gives its exit status and both outputs."""
+    from follower.cli import run
+
+    return lambda *arguments: (run([str(argument) for argument in arguments]), *capsys.readouterr())
+
+
+@pytest.fixture(scope="session")
+def minuet_wav(tmp_path_factory):
+    """The bundled minuet's four pages, played through without repeats."""
+    import soundfile
+    from rig import RATE, played
+
+    path = tmp_path_factory.mktemp("takes") / "minuet.wav"
+    soundfile.write(path, played(), RATE)
+    return path

@@ -13,6 +13,7 @@ Item = TypeVar("Item")
 Taken = TypeVar("Taken", contravariant=True)
 
 _MAX_WAITING = 6000  # batches: about two minutes
+_LEAST_WAIT_SECONDS = 0.5
 
 
 class Sink(Protocol[Taken]):
@@ -31,8 +32,10 @@ class Guarded(Generic[Item]):
     def send(self, items: Sequence[Item]) -> None:
         self._attempt(lambda: self._sink.send(items))
 
-    def close(self, deadline: float) -> None:
+    def close(self, deadline: float) -> bool:
+        """Returns whether the sink has finished."""
         self._attempt(self._sink.close)
+        return True
 
     def _attempt(self, action: Callable[[], None]) -> None:
         try:
@@ -63,10 +66,11 @@ class Background(Guarded[Item]):
         if not self._given_up:
             self._waiting.put(items)
 
-    def close(self, deadline: float) -> None:
+    def close(self, deadline: float) -> bool:
         """Wait for the rest to be sent, but not past a time on the monotonic clock."""
         self._waiting.put(None)
-        self._thread.join(max(deadline - time.monotonic(), 0.2))
+        self._thread.join(max(deadline - time.monotonic(), _LEAST_WAIT_SECONDS))
+        return not self._thread.is_alive()
 
     def _work(self) -> None:
         while (items := self._waiting.get()) is not None:

@@ -81,6 +81,8 @@ class Recorder:
         with self._journal:
             if self._audio:
                 self._audio.close()
+            else:  # the run never began
+                shutil.rmtree(self.folder)
 
     def _keep(self, number: int, plan: Plan) -> Fields:
         """The pages are kept as they came out, since a taught map may change."""

@@ -39,7 +39,7 @@ class Plan:
             self.piece.score,
             rate,
             pages=self.piece.pages,
-            lead=self.settings.lead,
+            lead=self.piece.lead,
             start=self.piece.start,
             route=self.route,
             pitch=self.settings.pitch,
@@ -77,7 +77,9 @@ def plan_piece(settings: PieceSettings, teach: bool = False) -> Plan:
         cues = _cues(score, settings)
     except FollowerError as error:
         raise FollowerError(f"{settings.score.name}: {error}") from None
-    return Plan(Piece(score, settings.score, pages, settings.pdf, cues, start), settings, route, parts)
+    return Plan(
+        Piece(score, settings.score, pages, settings.pdf, cues, start, settings.lead), settings, route, parts
+    )
 
 
 def _cues(score: Score, settings: PieceSettings) -> tuple[Cue, ...]:

@@ -1,6 +1,7 @@
 """A run from start to end: open the outputs, prepare the followers, and pass each step on."""
 
 import gc
+import os
 import threading
 import time
 from collections.abc import Sequence
@@ -20,7 +21,7 @@ from follower.outputs.console import Console
 from follower.outputs.terminal import Terminal
 from follower.outputs.trace import Trace
 
-_CLOSING_SECONDS = 2.5  # for all outputs together
+_CLOSING_SECONDS = 2.0  # for all outputs together
 
 
 class Run:
@@ -44,8 +45,8 @@ class Run:
             self._open_outputs(stack)
             if track:
                 self._add("the review", track)
-            session = Session(self._prepare(rate), rate)
             self._open_journal()
+            session = Session(self._prepare(rate), rate)
             if self._realtime:
                 from follower.controls.keyboard import reading_keys
 
@@ -112,7 +113,7 @@ class Run:
 
         from follower.viewer.server import Viewer
 
-        settings, first = self._settings, self._plans[0]
+        settings = self._settings
         viewer = Viewer(
             [plan.piece for plan in self._plans],
             self._inbox.submit,
@@ -121,8 +122,6 @@ class Run:
             share=settings.share,
             show_part=settings.show_part,
             teach=settings.teach,
-            lead=first.settings.lead,
-            start=first.piece.start,
         )
         self._add("the viewer", viewer)
         self._console.show(viewer.invitation())
@@ -146,4 +145,5 @@ class Run:
         for journal in self._journals:
             journal.close(deadline)
         screen.send([item for item in self._inbox.drain() if isinstance(item, Notice)])
-        screen.close(deadline)
+        if not screen.close(deadline) and self._stop.asked:
+            os._exit(0)  # all else is closed, and Python's own exit would wait for the blocked terminal

@@ -49,10 +49,10 @@ class Session:
         self._rate = rate
         self._events: list[Event] = []
         self._state: State | None = None
-        self._paused = self._lost = False
+        self._lost = False
         self._frames = self._into_stretch = 0
         self._begin_piece()
-        self._show(None, self._page, State.WAITING)
+        self._catch_up()
         self._events.append(self._status())
 
     def take(self, step: Step | None) -> list[Event]:
@@ -64,12 +64,12 @@ class Session:
                 self._rate, self._lost, self._into_stretch = rate, False, 0
                 for follower in self._setlist.followers:
                     follower.reopen(rate)
-                self._show(self._bar, self._page, self._idle_state())
+                self._catch_up()
             case Opened() | None:
                 pass
             case Lost():
                 self._lost = True
-                self._show(self._bar, self._page, State.NO_INPUT)
+                self._catch_up()
             case Tick():
                 self._events.append(self._status())
             case Notice():
@@ -116,9 +116,6 @@ class Session:
     def _status(self) -> Status:
         return Status(self._state or State.WAITING, self._page, self._bar or 0)
 
-    def _idle_state(self) -> State:
-        return State.NO_INPUT if self._lost else State.PAUSED if self._paused else State.WAITING
-
     def _begin_piece(self) -> None:
         piece, page = self._setlist.piece, self._setlist.follower.page
         self._events += [PieceChanged(self._setlist.index, piece), PageChanged(page)]
@@ -140,6 +137,8 @@ class Session:
             return
         self._was_sure = False
         pitch, semitones = self._setlist.follower.pitch, self._setlist.follower.transpose
+        if pitch is None or semitones is None:
+            return
         if self._tuning and abs(pitch - self._tuning[0]) < _RETUNED and semitones == self._tuning[1]:
             return
         self._tuning = pitch, semitones
@@ -148,42 +147,39 @@ class Session:
         self._events.append(Notice(f"Tuning: A = {pitch:.0f} Hz, {key}."))
 
     def _obey(self, command: Command) -> None:
-        setlist, follower, piece = self._setlist, self._setlist.follower, self._setlist.piece
+        setlist, follower, score = self._setlist, self._setlist.follower, self._setlist.piece.score
         try:
-            bar = find_bar(piece.score, command.bar) if isinstance(command, GoTo) else self._bar
-            index = setlist.find(command.name) if isinstance(command, ChoosePiece) else setlist.index
+            bar = find_bar(score, command.bar) if isinstance(command, GoTo) else 0
+            index = setlist.find(command.name) if isinstance(command, ChoosePiece) else 0
         except FollowerError as error:
             self._events.append(Notice(f"Not done: {error}"))
             return
         self._events.append(Commanded(command))
         match command:
-            case GoTo() if bar:
+            case GoTo():
                 follower.go_to(bar)
                 if self._cues:
                     self._cues.go_to(bar)
             case NextPage():
-                self._turn_to(self._page + 1)
+                follower.turn_to(self._page + 1)
             case PreviousPage():
-                self._turn_to(self._page - 1)
+                follower.turn_to(self._page - 1)
             case TurnTo(page):
-                self._turn_to(page)
+                follower.turn_to(page)
             case LookAt(bars):
-                if bars := range(max(bars.start, 1), min(bars.stop, len(piece.score.bars) + 1)):
-                    follower.look_at(bars)
+                follower.look_at(bars)
             case Pause():
-                self._paused = True
                 follower.pause()
-            case Resume() if self._paused:
-                self._paused = False
+            case Resume():
                 follower.resume()
             case ChoosePiece():
                 setlist.choose(index)
-                self._paused, bar = False, None
                 self._begin_piece()
-        changed = self._paused or self._state is State.PAUSED or isinstance(command, ChoosePiece)
-        state = self._state if self._state and not changed else self._idle_state()
-        self._show(bar, setlist.follower.page, state, by_hand=True)
+        self._catch_up()
 
-    def _turn_to(self, page: int) -> None:
-        if 1 <= page <= self._setlist.piece.pages.count:
-            self._setlist.follower.turn_to(page)
+    def _catch_up(self) -> None:
+        """Tell of what has changed without audio."""
+        position = self._setlist.follower.position
+        self._show(
+            position.bar, position.page, State.NO_INPUT if self._lost else position.state, by_hand=True
+        )

@@ -79,4 +79,6 @@ def _open_port(preset: Preset, examples: Sequence[Sequence[Value]]) -> Port:
         return KeyPort(examples)
     from follower.outputs.osc import OscPort
 
+    if not preset.to:
+        raise FollowerError("the preset has no address: add =HOST:PORT")
     return OscPort(values.address(preset.to))

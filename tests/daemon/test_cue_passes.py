@@ -1,0 +1,89 @@
+import random
+
+import numpy as np
+import pytest
+
+from follower.position import Position, State
+from follower.score.model import Bar, Score
+from follower.turning.cues import Cue, CueTracker
+
+SCORE = Score("", (), tuple(Bar(str(number + 1), 4.0 * number, 4.0) for number in range(40)), ())
+CUES = [Cue("top", 0), Cue("a", 6), Cue("b", 16), Cue("c", 21), Cue("far", 100)]
+STEP = 0.04  # quarters in a frame, at 120 a minute
+
+
+def at(place, sure=True, state=State.FOLLOWING, ways=()):
+    return Position(0, SCORE.bar_at(place), place % 4, 1, state, place, 120, 1, sure, -20, ways)
+
+
+def play(start, end, **how):
+    return [at(float(place), **how) for place in np.arange(start, end - 1e-9, STEP)]
+
+
+def stop(place):
+    return [at(place, sure=False, state=State.WAITING)] * 200
+
+
+def fired(positions, tracker=None):
+    tracker = tracker or CueTracker(SCORE, CUES)
+    return [cue.name for position in positions for cue in tracker.update(position)]
+
+
+def test_each_cue_fires_on_the_first_frame_that_reaches_it():
+    tracker = CueTracker(SCORE, CUES)
+    places = {cue.name: position.quarters for position in play(0, 24) for cue in tracker.update(position)}
+    assert places == pytest.approx({"top": 0, "a": 6, "b": 16, "c": 21})
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_wavering_position_fires_each_once(seed):
+    chance = random.Random(seed)
+    positions = []
+    for position in play(0, 24):
+        positions.append(at(max(position.quarters + chance.uniform(-0.4, 0.4), 0), chance.random() < 0.8))
+        if chance.random() < 0.02:
+            positions += [at(max(position.quarters - chance.uniform(0, 3), 0))] * 10
+        elif chance.random() < 0.01:
+            positions += [at(chance.choice((100.1, 140)))] * 8
+    assert fired(positions) == ["top", "a", "b", "c"]
+
+
+def test_a_jump_fires_none_that_it_skips():
+    assert fired(play(0, 5) + play(96, 104)) == ["top", "far"]
+
+
+def test_a_repeat_is_another_pass_and_the_cue_after_it_waits():
+    ways = ((16.0, 0.0, 0.5),)
+    positions = play(0, 16, ways=ways) + play(0, 3, sure=False) + play(3, 18, ways=ways)
+    assert fired(positions) == ["top", "a", "top", "a", "b"]
+
+
+def test_a_repeat_of_one_bar_is_another_pass():
+    ways = ((8.0, 4.0, 0.5),)
+    assert fired(play(0, 8, ways=ways) + play(4, 10, ways=ways)) == ["top", "a", "a"]
+
+
+def test_a_first_ending_that_is_skipped_fires_nothing_even_after_a_doubt():
+    ways = ((20.0, 24.0, 0.5),)
+    positions = play(0, 20, ways=ways) + play(24, 28, sure=False) + play(28, 30, ways=ways)
+    assert fired(positions) == ["top", "a", "b"]
+
+
+def test_a_short_doubt_delays_a_cue_and_a_long_one_drops_it():
+    assert fired(play(0, 5) + play(5, 8, sure=False) + play(8, 10)) == ["top", "a"]
+    assert fired(play(0, 5) + play(5, 40, sure=False) + play(40, 44)) == ["top"]
+
+
+def test_starting_again_at_a_cue_fires_it_again():
+    assert fired(play(0, 19) + stop(19) + play(16, 17, sure=False) + play(17, 20)) == ["top", "a", "b", "b"]
+
+
+def test_going_on_after_a_stop_does_not():
+    assert fired(play(0, 17) + stop(17) + play(17, 20)) == ["top", "a", "b"]
+
+
+def test_going_to_a_bar_arms_its_cues_and_fires_them_only_with_the_music():
+    tracker = CueTracker(SCORE, CUES)
+    tracker.go_to(5)
+    assert fired(stop(16), tracker) == []
+    assert fired(play(16, 22), tracker) == ["b", "c"]

@@ -1,0 +1,137 @@
+"""Each preset on a real socket, MIDI port or display."""
+
+import os
+import re
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pytest
+from rig import MINUET, ended, needs, start_follower, wait_until
+
+from follower.config.values import app
+from follower.errors import FollowerError
+from follower.events import CueReached, PageChanged
+from follower.outputs.apps import open_app
+from follower.outputs.templates import template
+from follower.turning.cues import Cue
+
+EVENTS = [PageChanged(1), PageChanged(3, 1), CueReached(Cue("B", 0)), PageChanged(2, 3)]
+
+
+@contextmanager
+def running(*command, **how):
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, text=True, **how) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("MuseScore3", [("/goto", page) for page in (1, 3, 2)]),
+        ("inscore", [("/ITL/scene/score", "page", page) for page in (1, 3, 2)]),
+        ("qlab", [("/cue/B/start",)]),
+    ],
+)
+def test_osc_presets(name, expected, receiver):
+    with closing(open_app(app(f"{name}={receiver.address}"))) as output:
+        output.send(EVENTS)
+    assert receiver.finish() == expected
+
+
+def test_the_manuals_own_preset_works(command, minuet_wav, receiver, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "apps.md").read_text()
+    (preset := tmp_path / "desk.toml").write_text(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1])
+    assert command("replay", MINUET, minuet_wav, "--app", f"{preset}={receiver.port}")[0] == 0
+    assert {("/slides/show", 3), ("/caption", "Bar 17 of Minuet in G"), ("/go/A", 1.0)} <= set(
+        receiver.finish()
+    )
+
+
+def test_text_from_a_score_stays_one_piece_of_text():
+    words = template('/cue/{cue}/start {cue} "7" 7 0.5 "at {bar}"').fill({"cue": "* {bar}/stop", "bar": 3})
+    assert words == ["/cue/___bar__stop/start", "* {bar}/stop", "7", 7, 0.5, "at 3"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('kind = "fax"', "kind must be one of"),
+        ('kind = "osc"\npages = "/a"', "not on pages"),
+        ('kind = "osc"\npage = "/a {leaf}"', "unknown field"),
+        ('kind = "osc"\npage = "/a \'b"', "closing quote"),
+        ('kind = "osc"\npage = "/a"', "HOST:PORT"),
+        ('kind = "midi"\npage = "note_on note=300"', "not a MIDI message"),
+    ],
+)
+def test_a_wrong_preset_is_refused_before_the_music(tmp_path, content, cause):
+    (tmp_path / "own.toml").write_text(content)
+    with pytest.raises(FollowerError, match=cause):
+        open_app(app(str(tmp_path / "own.toml")))
+
+
+MIDI_TABLET = """
+import mido
+with mido.open_input("in", virtual=True, client_name="tablet") as port:
+    print("ready", flush=True)
+    for message in port:
+        print(message.hex(), flush=True)
+"""
+
+
+@needs("jackd")
+def test_midi_presets(minuet_wav):
+    name = f"follower-test-{os.getpid()}"
+    jack = {"JACK_DEFAULT_SERVER": name, "JACK_NO_START_SERVER": "1", "JACK_NO_AUDIO_RESERVATION": "1"}
+    env = os.environ | jack | {"MIDO_BACKEND": "mido.backends.rtmidi/UNIX_JACK"}
+    with running(
+        "jackd", "-n", name, "--no-realtime", "--sync", "-d", "dummy", env=env, stdout=subprocess.DEVNULL
+    ):
+        subprocess.run(["jack_wait", "--wait", "--timeout", "60"], env=env, check=True, capture_output=True)
+        with running(sys.executable, "-c", MIDI_TABLET, env=env, stdout=subprocess.PIPE) as tablet:
+            assert tablet.stdout.readline() == "ready\n"
+            assert (
+                ended(start_follower("replay", MINUET, minuet_wav, "--app", "forscore=TABLET", env=env))[0]
+                == 0
+            )
+            assert ended(start_follower("apps", "mobilesheets=tablet", "previous", env=env))[0] == 0
+            status, _, err = ended(start_follower("apps", "forscore=organ", env=env))
+            tablet.terminate()
+            assert tablet.stdout.read().splitlines() == ["B0 66 7F"] * 3 + ["90 11 7F", "80 11 40"]
+    assert status == 1 and "tablet:in" in err
+
+
+@needs("Xvfb")
+def test_keys_reach_a_window_and_a_jump_sends_as_many_as_it_needs():
+    from Xlib import XK, X, display
+
+    with running("Xvfb", "-displayfd", "1", "-nolisten", "tcp", stdout=subprocess.PIPE) as server:
+        name = f":{server.stdout.readline().strip()}"
+        screen = display.Display(name)
+        window = screen.screen().root.create_window(0, 0, 99, 99, 0, 0, event_mask=X.KeyPressMask)
+        window.map()
+        window.set_input_focus(X.RevertToParent, X.CurrentTime)
+        screen.sync()
+        env = os.environ | {"DISPLAY": name}
+        code = (
+            "from follower.outputs.apps import *\n"
+            "open_app(values.app('keys')).send([PageChanged(2), PageChanged(5, 2), PageChanged(3, 5)])"
+        )
+        subprocess.run([sys.executable, "-c", code], env=env, check=True)
+        keys = []
+
+        def all_arrived():
+            screen.sync()
+            events = [screen.next_event() for _ in range(screen.pending_events())]
+            keys.extend(screen.keycode_to_keysym(e.detail, 0) for e in events if e.type == X.KeyPress)
+            return len(keys) >= 6
+
+        wait_until(all_arrived)
+        screen.close()
+    assert keys == [XK.XK_Page_Down] * 4 + [XK.XK_Page_Up] * 2
+    status, _, err = ended(start_follower("apps", "keys", env=os.environ | {"DISPLAY": ""}))
+    assert status == 1 and "need a display" in err
