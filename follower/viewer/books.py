@@ -3,9 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from follower.events import LookAt, Submit
+from follower.events import LookAt, Piece, Submit
 from follower.position import Position
-from follower.score.model import Score
 from follower.turning.turner import Turner
 from follower.viewer.layouts import Layout, Leaf, Opening, bars_in, openings_of
 from follower.viewer.pager import Pager
@@ -47,17 +46,16 @@ class OwnBook(Book):
         folder: str,
         leaves: Sequence[Leaf],
         layout: Layout,
-        *,
-        score: Score,
+        piece: Piece,
         lead: float | None,
         submit: Submit,
+        page_count: int | None,
         pictures_per_page: int,
-        picture_count: int,
     ) -> None:
         super().__init__(folder, leaves, layout)
         self._openings, self._due = openings_of(leaves, layout)
-        self._score, self._lead, self._submit = score, lead, submit
-        self._per_page, self._picture_count = pictures_per_page, picture_count
+        self._score, self._lead, self._submit = piece.score, lead, submit
+        self._page_count, self._per_page = page_count, pictures_per_page
         self.open_at(1)
 
     def open_at(self, bar: int) -> None:
@@ -86,7 +84,7 @@ class OwnBook(Book):
 
     def page_label(self) -> str:
         pages = [-(-leaf.picture // self._per_page) for leaf in self.opening()]
-        return _label(pages, -(-self._picture_count // self._per_page))
+        return _label(pages, self._page_count)
 
 
 class SharedBook(Book):
@@ -118,5 +116,5 @@ class SharedBook(Book):
         return tuple(map(self._pager.leaf, pictures))
 
 
-def _label(pages: list[int], count: int) -> str:
-    return "\N{EN DASH}".join(map(str, dict.fromkeys(pages))) + f" / {count}"
+def _label(pages: list[int], count: int | None) -> str:
+    return "\N{EN DASH}".join(map(str, dict.fromkeys(pages))) + (f" / {count}" if count else "")

@@ -1,6 +1,7 @@
 """MusicXML made ready for the engraver: all parts or one, with bars that can be found again."""
 
 from copy import deepcopy
+from dataclasses import dataclass
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement
 
@@ -11,11 +12,25 @@ BAR_ID = "bar-"  # followed by the written bar, from 1
 _ROUTE = ("tempo", "dacapo", "dalsegno", "segno", "coda", "tocoda", "fine")
 
 
-def prepare(root: Element, part_id: str | None, bar_count: int) -> None:
+@dataclass(frozen=True)
+class Order:
+    """What to engrave."""
+
+    path: str
+    part_id: str | None  # None for all parts
+    numbers: tuple[str, ...]  # the printed number of each bar of the score
+    bars: int  # how many of them, from the beginning
+    width: float  # of a page, in staff heights
+    height: float
+
+
+def prepare(root: Element, part_id: str | None, bar_count: int, kept_bars: int) -> None:
     """Change a partwise score in place."""
     parts = root.findall("part")
     if max((len(each.findall("measure")) for each in parts), default=0) != bar_count:
         raise FollowerError("the file has changed since it was read")
+    for part in parts:
+        part[:] = part.findall("measure")[:kept_bars]
     if (kept := next((each for each in parts if part_id and each.get("id") == part_id), None)) is not None:
         _keep_only(root, kept)
     for element in root.iterfind(".//measure//*[@id]"):

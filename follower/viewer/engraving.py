@@ -11,18 +11,10 @@ from typing import Any
 
 from follower.errors import FollowerError
 from follower.turning.pages import PageMap
+from follower.viewer.edition import Order
 
 AT_ONCE = 3  # child processes
 SPARE = 4  # finished engravings that no stand shows, kept for a tablet that is turned back or reconnects
-
-
-@dataclass(frozen=True)
-class Order:
-    path: str
-    part_id: str | None  # None for all parts
-    numbers: tuple[str, ...]  # the printed number of each bar
-    width: float  # of a page, in staff heights
-    height: float
 
 
 @dataclass(frozen=True)
@@ -36,7 +28,7 @@ class Engraving:
     """One score at one page size. `changed` is called when its pages are known, and when it ends."""
 
     def __init__(self, order: Order, slots: asyncio.Semaphore, changed: Callable[[], None]) -> None:
-        self.name = secrets.token_hex(8)
+        self.folder = f"engraved/{secrets.token_hex(8)}"
         self.pages: PageMap | None = None
         self.error = ""
         self._engraved: dict[int, Page] = {}
@@ -76,7 +68,7 @@ class Engraving:
         )
         try:
             layout, _ = await _ask(child, asdict(order))
-            self.pages = PageMap((1, *layout["first_bars"][1:]), len(order.numbers))
+            self.pages = PageMap((1, *layout["first_bars"][1:]), order.bars)
             self._changed()
             remaining = dict.fromkeys(range(1, self.pages.count + 1))
             while remaining:
@@ -107,15 +99,21 @@ class Workshop:
     def __init__(self, changed: Callable[[], None]) -> None:
         self._engravings: dict[Order, Engraving] = {}
         self._slots = asyncio.Semaphore(AT_ONCE)
+        self._running: set[asyncio.Task[None]] = set()
         self._changed = changed
 
     def order(self, order: Order) -> Engraving:
         if order not in self._engravings:
-            self._engravings[order] = Engraving(order, self._slots, self._changed)
+            engraving = self._engravings[order] = Engraving(order, self._slots, self._changed)
+            self._running.add(engraving.task)
+            engraving.task.add_done_callback(self._running.discard)
         return self._engravings[order]
 
-    def find(self, name: str) -> Engraving | None:
-        return next((each for each in self._engravings.values() if each.name == name), None)
+    def has(self, order: Order) -> bool:
+        return order in self._engravings
+
+    def find(self, folder: str) -> Engraving | None:
+        return next((each for each in self._engravings.values() if each.folder == folder), None)
 
     def keep(self, used: Collection[Engraving]) -> None:
         """Give up unfinished work that no stand waits for, and forget the oldest of the rest."""
@@ -123,3 +121,8 @@ class Workshop:
         spare = [order for order, each in unused.items() if each.task.done() and not each.error][-SPARE:]
         for order in unused.keys() - spare:
             self._engravings.pop(order).task.cancel()
+
+    async def close(self) -> None:
+        """Returns when every child process has ended."""
+        self.keep(())
+        await asyncio.gather(*self._running, return_exceptions=True)

@@ -63,20 +63,20 @@ class Routes:
         raise web.HTTPNotFound
 
     async def _socket(self, request: web.Request) -> web.StreamResponse:
-        if len(self._stage.stands) >= MAX_STANDS:
+        if len(self._stage.desks) >= MAX_STANDS:
             raise web.HTTPServiceUnavailable(text=f"The limit is {MAX_STANDS} stands.")
         socket = web.WebSocketResponse(heartbeat=PING_S, max_msg_size=MAX_MESSAGE_BYTES, compress=False)
         await socket.prepare(request)
         stand = Stand(self._stage, self._choices, shared=bool(self._access.prefix))
-        self._stage.stands.add(stand)
+        self._stage.desks.add(stand.desk)
         try:
             await stand.serve(socket)
         finally:
-            self._stage.stands.remove(stand)
+            self._stage.desks.remove(stand.desk)
         return socket
 
     async def _engraved(self, request: web.Request) -> Page:
-        engraving = self._stage.workshop.find(request.match_info["name"])
+        engraving = self._stage.workshop.find(f"engraved/{request.match_info['name']}")
         if engraving and (page := await engraving.page(int(request.match_info["page"]))):
             return page
         raise web.HTTPNotFound

@@ -43,7 +43,7 @@ class Viewer:
         start: int | None = None,
     ) -> None:
         choices = choices_for(pieces, show_part)
-        self._stage = Stage(pieces, submit, say, teach=teach, lead=lead, start=start)
+        self._stage = Stage(pieces, submit, say, teach=teach, lead=lead)
         self._access = Access(port, share)
         self._application = Routes(self._stage, choices, self._access).application()
         self._waiting: list[Event] = []
@@ -96,3 +96,4 @@ class Viewer:
             await asyncio.sleep(GOODBYE_S)
         finally:
             await runner.cleanup()
+            await self._stage.workshop.close()

@@ -1,5 +1,6 @@
 """What all stands have in common: the piece, the place in it, and the daemon's page."""
 
+import asyncio
 import secrets
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -27,12 +28,13 @@ from follower.viewer.pager import Pager
 
 
 class Watcher(Protocol):
+    """What the stage needs of each stand's desk."""
+
     book: Book
     engravings: list[Engraving]
+    news: asyncio.Event
 
     def choose_book(self) -> None: ...
-
-    def wake(self) -> None: ...
 
 
 class Stage:
@@ -46,7 +48,6 @@ class Stage:
         *,
         teach: bool,
         lead: float | None,
-        start: int | None,
     ) -> None:
         self.pieces, self.submit, self.say, self.lead = pieces, submit, say, lead
         self.pagers = [Pager(piece, submit, say, teach) for piece in pieces]
@@ -54,8 +55,8 @@ class Stage:
         self.index = 0
         self.state = State.WAITING
         self.position: Position | None = None
-        self.bar = start  # the last bar that was sure, or that a person named
-        self.stands: set[Watcher] = set()
+        self.bar = self.piece.start  # the last bar that was sure, or that a person named
+        self.desks: set[Watcher] = set()
         self.workshop = Workshop(self.review_books)
 
     @property
@@ -81,25 +82,23 @@ class Stage:
                 case Commanded(command):
                     self._obey(command)
                 case PieceChanged(index) if index != self.index or self.position:
-                    self.index, self.position, self.bar = index, None, None
+                    self.index, self.position, self.bar = index, None, self.pieces[index].start
                     self.review_books()
-                    self._open_at(1)
+                    self._open_at(self.bar or 1)
         self.wake()
 
     def review_books(self) -> None:
-        for stand in self.stands:
-            stand.choose_book()
+        for desk in self.desks:
+            desk.choose_book()
+        self.workshop.keep({engraving for desk in self.desks for engraving in desk.engravings})
         self.wake()
 
-    def drop_unused_engravings(self) -> None:
-        self.workshop.keep({engraving for stand in self.stands for engraving in stand.engravings})
-
     def wake(self) -> None:
-        for stand in self.stands:
-            stand.wake()
+        for desk in self.desks:
+            desk.news.set()
 
     def _own_books(self) -> list[OwnBook]:
-        return [stand.book for stand in self.stands if isinstance(stand.book, OwnBook)]
+        return [desk.book for desk in self.desks if isinstance(desk.book, OwnBook)]
 
     def _follow(self, position: Position) -> None:
         self.position, self.state = position, position.state

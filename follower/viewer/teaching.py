@@ -7,6 +7,7 @@ from pathlib import Path
 from follower.errors import FollowerError
 from follower.events import Piece
 from follower.position import Position, State
+from follower.score.model import EPSILON
 from follower.score.names import bar_name, find_bar
 from follower.viewer.pagemap import PdfPages, page_map_path, read_page_map, write_page_map
 
@@ -74,15 +75,15 @@ class Lesson:
 
     def _arrived(self, page: int, old: int, new: int) -> None:
         score = self._score
-        # A coda may begin in the middle of a page, so a jump never overrules what is known.
-        jumped = page not in self._starts and any(
-            score.bar_at(jump.target) == new > old and 0 <= score.bar_at(jump.origin) - old <= 1
+        jumped = any(
+            score.bar_at(jump.origin - 2 * EPSILON) == old < new == score.bar_at(jump.target)
             for jump in score.jumps
         )
-        if old < new <= old + 2:
+        if jumped:
+            if page not in self._starts:  # a coda may begin in mid-page, so it overrules nothing
+                self._learn(page, new)
+        elif old < new <= old + 2:  # the tracker may be unsure for a bar
             self._learn(page, old + 1)
-        elif jumped:
-            self._learn(page, new)
 
     def _learn(self, page: int, bar: int) -> None:
         in_order = {

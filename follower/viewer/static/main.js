@@ -6,7 +6,7 @@ import { element } from "./dom.js";
 import { watchGestures } from "./gestures.js";
 import { offerPages, offerPiece, offerStatus, wireMenu } from "./menu.js";
 import { barUnder, screenSize, showPages, showPlace } from "./paper.js";
-import { settings } from "./settings.js";
+import { settings, staffHeight } from "./settings.js";
 import { showCaption, showNumbers, showPage, showState } from "./status.js";
 
 const RESIZE_MS = 200;
@@ -65,7 +65,7 @@ function paint() {
 
 function sendSetup() {
   const { width, height } = screenSize();
-  send({ show: settings.show, layout: settings.layout, width: width / settings.staff, height: height / settings.staff });
+  send({ show: settings.show, layout: settings.layout, width: width / staffHeight(), height: height / staffHeight() });
 }
 
 function refit() {

@@ -1,7 +1,7 @@
 // The menu, and the form that takes a page's first bar while a PDF is taught.
 
 import { element } from "./dom.js";
-import { STAFF_SIZES, change, settings } from "./settings.js";
+import { MOST_SIZE_STEPS, change, settings } from "./settings.js";
 
 const menu = element("menu");
 const press = (id, pressed) => element(id).setAttribute("aria-pressed", pressed);
@@ -14,7 +14,6 @@ export function wireMenu(send, changed) {
     showSettings();
     changed();
   };
-  const resize = (by) => set({ staff: STAFF_SIZES[STAFF_SIZES.indexOf(settings.staff) + by] ?? settings.staff });
   const onSubmit = (form, field, key, then) =>
     on(form, "submit", (event) => {
       event.preventDefault();
@@ -29,8 +28,8 @@ export function wireMenu(send, changed) {
   on("menu", "close", () => element("goto").reset());
   on("show", "change", ({ target }) => set({ show: target.value }));
   on("layout", "change", ({ target }) => set({ layout: target.value }));
-  on("smaller", "click", () => resize(-1));
-  on("larger", "click", () => resize(1));
+  on("smaller", "click", () => set({ size: settings.size - 1 }));
+  on("larger", "click", () => set({ size: settings.size + 1 }));
   on("dark", "click", () => set({ dark: !settings.dark }));
   on("piece", "change", ({ target }) => send({ piece: target.selectedIndex + 1 }));
   on("pause", "click", () => send({ pause: document.body.dataset.state !== "paused" }));
@@ -51,8 +50,8 @@ function showSettings() {
   document.documentElement.classList.toggle("dark", settings.dark);
   press("dark", settings.dark);
   for (const radio of element("layout").querySelectorAll("input")) radio.checked = radio.value === settings.layout;
-  element("smaller").disabled = settings.staff === STAFF_SIZES[0];
-  element("larger").disabled = settings.staff === STAFF_SIZES.at(-1);
+  element("smaller").disabled = settings.size <= -MOST_SIZE_STEPS;
+  element("larger").disabled = settings.size >= MOST_SIZE_STEPS;
 }
 
 export function offerPiece({ titles, index, choices, shown, shared }) {

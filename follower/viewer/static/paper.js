@@ -2,7 +2,7 @@
 
 import { colour, element } from "./dom.js";
 import { arrange, barAt, findBar, overlap, roomFor } from "./panes.js";
-import { settings } from "./settings.js";
+import { staffHeight } from "./settings.js";
 import { density, sheet } from "./sheets.js";
 import { drawStrips } from "./strips.js";
 
@@ -45,7 +45,7 @@ export async function showPages(pages, failed) {
   try {
     const others = await fetchAll(pages.strips.map((strip) => strip.picture));
     if (painting !== latest) return;
-    strips = drawStrips(context, screen, panes, pages, others, settings.staff);
+    strips = drawStrips(context, screen, panes, pages, others, staffHeight());
     canvas.dataset.strips = strips.map((strip) => strip.bar);
     for (const picture of pages.ahead) {
       await painted();
@@ -96,7 +96,7 @@ export function showPlace(newPlace) {
   const cursor = element("cursor");
   cursor.hidden = !bar?.exact;
   if (cursor.hidden) return;
-  const reach = 0.6 * settings.staff;
+  const reach = 0.6 * staffHeight();
   Object.assign(cursor.style, {
     left: `${bar.x}px`,
     top: `${bar.y - reach}px`,
@@ -109,5 +109,5 @@ export function showPlace(newPlace) {
 /** The written bar under a finger, or null. */
 export function barUnder(x, y) {
   const strip = strips.find((each) => overlap(each, { x, y, width: 0, height: 0 }));
-  return strip?.bar ?? barAt(panes, x, y, settings.staff / 2);
+  return strip?.bar ?? barAt(panes, x, y, staffHeight() / 2);
 }

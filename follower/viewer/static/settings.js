@@ -2,7 +2,11 @@
 
 const KEY = "follower";
 
-export const STAFF_SIZES = [18, 21, 24, 27, 30, 34, 38, 43, 49, 56]; // the height of a staff, in CSS pixels
+const STAVES_ACROSS = 23; // about as on a printed page
+const STAFF_PX = { least: 22, most: 42 };
+const SIZE_STEP = 1.12;
+
+export const MOST_SIZE_STEPS = 6; // either way
 
 function stored() {
   try {
@@ -17,10 +21,17 @@ function stored() {
 export const settings = {
   show: "",
   layout: "one",
-  staff: 30,
+  size: 0,
   dark: matchMedia("(prefers-color-scheme: dark)").matches,
   ...stored(),
 };
+
+/** The height of a staff in CSS pixels. A wide screen stands further off, and gets larger print. */
+export function staffHeight() {
+  const pageWidth = innerWidth / (settings.layout === "two" ? 2 : 1);
+  const usual = Math.min(Math.max(pageWidth / STAVES_ACROSS, STAFF_PX.least), STAFF_PX.most);
+  return usual * SIZE_STEP ** settings.size;
+}
 
 export function change(changes) {
   Object.assign(settings, changes);

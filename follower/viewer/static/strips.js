@@ -5,7 +5,8 @@ import { boxOf, findBar, overlap } from "./panes.js";
 
 const LABEL_PX = 28;
 const INSET_PX = 6;
-const SCALES = [0.98, 0.8, 0.65, 0.5, 0.35];
+// Scale, and share of the line's length: tried in turn until one finds room.
+const SHAPES = [[0.98, 1], [0.8, 1], [0.65, 1], [0.8, 0.5], [0.6, 0.5], [0.5, 1], [0.6, 0.33], [0.35, 1], [0.4, 0.4]];
 const STEP_PX = 12;
 
 /** Draws the strips, and returns the rectangle and the bar of each. */
@@ -21,7 +22,7 @@ export function drawStrips(context, screen, panes, pages, sheets, staff) {
     const reach = sheet.exact ? 1.3 * staff : 0;
     const top = Math.max(box[2] * sheet.height - reach, 0);
     const band = { top, height: Math.min(box[4] * sheet.height + reach, sheet.height) - top };
-    const place = findPlace(screen, sheet.width, band.height, taken);
+    const place = findPlace(screen, sheet, band.height, taken);
     if (!place) return [];
     taken.push(place);
     draw(context, place, sheet, band, box, strip.label);
@@ -29,16 +30,17 @@ export function drawStrips(context, screen, panes, pages, sheets, staff) {
   });
 }
 
-function findPlace(screen, fullWidth, fullHeight, taken) {
-  for (const scale of SCALES) {
-    const [width, height] = [fullWidth * scale, fullHeight * scale + LABEL_PX];
+function findPlace(screen, sheet, fullHeight, taken) {
+  // Of a PDF page it is not known where in the line a bar lies.
+  for (const [scale, share] of SHAPES.filter(([, share]) => sheet.exact || share === 1)) {
+    const [width, height] = [sheet.width * share * scale, fullHeight * scale + LABEL_PX];
     const lowest = screen.height - height - INSET_PX;
     const rows = [INSET_PX, lowest];
     for (let y = INSET_PX + STEP_PX; y < lowest; y += STEP_PX) rows.push(y);
-    const centred = 2 * fullWidth > screen.width + 1 ? [(screen.width - width) / 2] : [];
+    const centred = 2 * sheet.width > screen.width + 1 ? [(screen.width - width) / 2] : [];
     for (const y of lowest < 0 ? [] : rows) {
       for (const x of [...centred, INSET_PX, screen.width - width - INSET_PX]) {
-        const place = { x, y, width, height, scale };
+        const place = { x, y, width, height, scale, share };
         if (!taken.some((other) => overlap(place, other))) return place;
       }
     }
@@ -46,7 +48,7 @@ function findPlace(screen, fullWidth, fullHeight, taken) {
   return null;
 }
 
-function draw(context, { x, y, width, height, scale }, sheet, band, box, label) {
+function draw(context, { x, y, width, height, scale, share }, sheet, band, box, label) {
   const outline = new Path2D();
   outline.roundRect(x, y, width, height, 10);
   context.save();
@@ -54,15 +56,17 @@ function draw(context, { x, y, width, height, scale }, sheet, band, box, label) 
   context.fillStyle = colour("paper");
   context.fill(outline);
   const pixels = sheet.bitmap.height / sheet.height;
-  context.drawImage(sheet.bitmap, 0, band.top * pixels, sheet.bitmap.width, band.height * pixels, x, y + LABEL_PX, width, band.height * scale);
+  const left = Math.min(box[1], 1 - share);
+  const source = [left * sheet.bitmap.width, band.top * pixels, share * sheet.bitmap.width, band.height * pixels];
+  context.drawImage(sheet.bitmap, ...source, x, y + LABEL_PX, width, band.height * scale);
   context.fillStyle = colour("accent");
   context.fillRect(x, y, width, LABEL_PX);
   if (sheet.exact) {
     context.globalAlpha = 0.12;
-    context.fillRect(x + box[1] * width, y + LABEL_PX, (box[3] - box[1]) * width, height);
+    context.fillRect(x + ((box[1] - left) * width) / share, y + LABEL_PX, ((box[3] - box[1]) * width) / share, height);
     context.globalAlpha = 1;
   }
-  Object.assign(context, { fillStyle: colour("paper"), font: "600 17px system-ui, sans-serif", textBaseline: "middle" });
+  Object.assign(context, { fillStyle: colour("paper"), font: `600 17px ${getComputedStyle(document.body).fontFamily}`, textBaseline: "middle" });
   context.fillText(label, x + 14, y + LABEL_PX / 2 + 1);
   context.restore();
   Object.assign(context, { strokeStyle: colour("accent"), lineWidth: 2 });

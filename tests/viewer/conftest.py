@@ -1,0 +1,61 @@
+import json
+import shutil
+from contextlib import ExitStack, closing
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from viewer_kit import PATIENCE_S, Daemon, Socket
+
+TABLET = {"width": 820, "height": 1180}
+
+
+@pytest.fixture
+def opened():
+    with ExitStack() as stack:
+        yield lambda thing: stack.enter_context(closing(thing))
+
+
+@pytest.fixture
+def serve(opened):
+    def start(*pieces, **options):
+        daemon = Daemon(*pieces, **options)
+        opened(daemon.viewer)
+        return daemon
+
+    return start
+
+
+@pytest.fixture
+def watch(opened):
+    return lambda daemon, **setup: opened(Socket(daemon.viewer.url, **setup))
+
+
+@pytest.fixture(scope="module")  # playwright holds the thread's event loop for as long as it runs
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("Chromium is not on PATH")
+    expect.set_options(timeout=1000 * PATIENCE_S)
+    with (
+        sync_playwright() as playwright,
+        closing(playwright.chromium.launch(executable_path=chromium)) as browser,
+    ):
+        yield browser
+
+
+@pytest.fixture
+def stand(browser, opened):
+    """Opens the viewer in a tab. A script error, or anything that its policy blocks, fails the test."""
+    errors = []
+
+    def open_stand(url, size=TABLET, script="", **settings):
+        page = opened(browser.new_context(viewport=size, has_touch=True)).new_page()
+        page.on("pageerror", errors.append)
+        page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
+        stored = json.dumps(json.dumps(settings))
+        page.add_init_script(f"if (origin !== 'null') sessionStorage.follower ??= {stored}; {script}")
+        page.goto(url)
+        return page
+
+    yield open_stand
+    assert not errors
