@@ -15,6 +15,7 @@ class Book(ABC):
         self.folder = folder  # where its pictures are served; empty if it has none
         self.layout = layout
         self.leaves = leaves
+        self.last_picture = leaves[-1].picture if leaves else 0
 
     def picture_of(self, bar: int) -> int | None:
         return next((leaf.picture for leaf in self.leaves if bar in leaf.bars), None)
@@ -47,14 +48,13 @@ class OwnBook(Book):
         leaves: Sequence[Leaf],
         layout: Layout,
         piece: Piece,
-        lead: float | None,
         submit: Submit,
         page_count: int | None,
         pictures_per_page: int,
     ) -> None:
         super().__init__(folder, leaves, layout)
         self._openings, self._due = openings_of(leaves, layout)
-        self._score, self._lead, self._submit = piece.score, lead, submit
+        self._score, self._lead, self._submit = piece.score, piece.lead, submit
         self._page_count, self._per_page = page_count, pictures_per_page
         self.open_at(1)
 
@@ -92,6 +92,7 @@ class SharedBook(Book):
 
     def __init__(self, folder: str, layout: Layout, pager: Pager) -> None:
         super().__init__(folder, pager.leaves, layout)
+        self.last_picture = pager.count
         self._pager = pager
         self._width = 2 if layout is Layout.TWO else 1
 

@@ -116,7 +116,7 @@ class Desk:
     ) -> None:
         if (folder, layout) != (self.book.folder, self.book.layout):
             stage, place = self._stage, self._place()
-            book = OwnBook(folder, leaves, layout, stage.piece, stage.lead, stage.submit, count, per_page)
+            book = OwnBook(folder, leaves, layout, stage.piece, stage.submit, count, per_page)
             book.open_at(place)
             if stage.position and stage.state is State.FOLLOWING:
                 book.follow(stage.position)

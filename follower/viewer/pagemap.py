@@ -59,7 +59,7 @@ def find_page_map(
     file = page_map_path(path, pdf)
     if file.exists():
         return read_page_map(file, score, pdf)
-    own = default_pages(score)
+    own = PageMap((1,), len(score.bars)) if count == 1 else default_pages(score)
     if own.count == count:
         return PdfPages(own.first_bars, own.bar_count, tuple(range(1, count + 1)), guessed=count > 1)
     return own

@@ -37,6 +37,7 @@ def describe_pages(book: Book, fork: Fork | None, score: Score) -> Json:
         "layout": book.layout,
         "pictures": [leaf.picture for leaf in (opening[::-1] if swapped else opening)],
         "swapped": swapped,
+        "last": book.last_picture,
         "strips": strips,
         "uncovered": [*fork.approach, *(bar for _, bar in fork.ways)] if fork and strips else [],
         "ahead": list(ahead)[:MOST_AHEAD],

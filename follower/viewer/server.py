@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from aiohttp import web
 
 from follower.events import Commanded, Event, PageChanged, Piece, PieceChanged, StateChanged, Submit
+from follower.files import printable
 from follower.position import Position
 from follower.viewer.access import Access
 from follower.viewer.choices import choices_for
@@ -39,11 +40,9 @@ class Viewer:
         share: bool = False,
         show_part: str | None = None,
         teach: bool = False,
-        lead: float | None = None,
-        start: int | None = None,
     ) -> None:
         choices = choices_for(pieces, show_part)
-        self._stage = Stage(pieces, submit, say, teach=teach, lead=lead)
+        self._stage = Stage(pieces, submit, say, teach=teach)
         self._access = Access(port, share)
         self._application = Routes(self._stage, choices, self._access).application()
         self._waiting: list[Event] = []
@@ -59,7 +58,9 @@ class Viewer:
 
     def invitation(self) -> str:
         """The links, and a QR code if the viewer is shared, for the terminal."""
-        return self._access.invitation()
+        lessons = (pager.lesson for pager in self._stage.pagers if pager.lesson)
+        notes = (f"Teaching: the pages are saved in {printable(str(lesson.file))}" for lesson in lessons)
+        return "\n".join([self._access.invitation(), *notes])
 
     def send(self, events: Sequence[Event]) -> None:
         """Returns at once. A position that the server has not yet seen gives way to the next."""

@@ -45,11 +45,9 @@ class Stage:
         pieces: Sequence[Piece],
         submit: Submit,
         say: Callable[[str], None],
-        *,
         teach: bool,
-        lead: float | None,
     ) -> None:
-        self.pieces, self.submit, self.say, self.lead = pieces, submit, say, lead
+        self.pieces, self.submit = pieces, submit
         self.pagers = [Pager(piece, submit, say, teach) for piece in pieces]
         self._run = secrets.token_hex(4)  # so that no browser shows an earlier run's pictures
         self.index = 0

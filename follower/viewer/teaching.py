@@ -13,6 +13,7 @@ from follower.viewer.pagemap import PdfPages, page_map_path, read_page_map, writ
 
 OPENING_BARS = 4  # the page on the stand when one of these is heard is the first with music
 CLOSING_BARS = 2
+UNSURE = "The place was not known at that turn. Type the first bar of this page."
 
 
 class Lesson:
@@ -20,20 +21,20 @@ class Lesson:
 
     def __init__(self, piece: Piece, pdf: Path, count: int, say: Callable[[str], None]) -> None:
         self._score, self._pdf, self._count, self._say = piece.score, pdf, count, say
-        self._file = page_map_path(piece.path, pdf)
+        self.file = page_map_path(piece.path, pdf)
         self._starts = {1: 1}  # page of the PDF: written bar
         self._finished = False
-        self._bar: int | None = None  # the last sure bar; None while the place is not known
+        self._bar: int | None = None  # None while the place is not known
         self._heard = False
+        self._begun = False  # the first page with music is known
         self._turned: tuple[int, int] | None = None  # the page that was left, and the bar being played then
         self.advice = "Play from the beginning, and turn each page by hand during its last bar."
         if isinstance(piece.pages, PdfPages):  # typed
             self._adopt(piece.pages)
             self._write()
-            say(f"Saved the pages in {self._file}")
-        elif self._file.exists():
+        elif self.file.exists():
             with suppress(FollowerError):  # a map that no longer fits is what teaching replaces
-                self._adopt(read_page_map(self._file, piece.score, pdf))
+                self._adopt(read_page_map(self.file, piece.score, pdf))
 
     def first_bar(self, page: int) -> str:
         return bar_name(self._score, self._starts[page]) if page in self._starts else ""
@@ -42,24 +43,28 @@ class Lesson:
         left = self._turned[0] if self._turned else old
         self._turned = (left, self._bar) if new > left and self._bar else None
         if new > old and self._heard and not self._bar:
-            self.advice = "The place was not known at that turn. Type the first bar of this page."
+            self.advice = UNSURE
 
     def follow(self, position: Position, page: int) -> None:
         if position.state is State.SEARCHING:
             self._bar = None
-        if position.state is not State.FOLLOWING or not position.sure or position.bar is None:
+        if position.state is not State.FOLLOWING or position.bar is None:
             return
         bar = self._bar = position.bar
-        if not self._heard and bar <= OPENING_BARS and self._starts.get(page) != 1:
-            self._learn(page, 1)
+        if not position.sure:
+            return
+        if not self._heard and bar <= OPENING_BARS:
+            self._begun = True
+            if self._starts.get(page) != 1:
+                self._learn(page, 1)
         self._heard = True
         if self._turned and bar != self._turned[1]:
             self._arrived(page, self._turned[1], bar)
             self._turned = None
         at_end = bar > len(self._score.bars) - CLOSING_BARS
-        if at_end and not self._finished and page == max(self._starts) and self._file.exists():
+        if at_end and self._begun and not self._finished and page == max(self._starts):
             self._finished = True
-            self._save(f"All pages are taught, and saved in {self._file.name}.")
+            self._save(f"All pages are taught, and saved in {self.file.name}.")
 
     def typed(self, page: int, name: str) -> None:
         try:
@@ -84,6 +89,8 @@ class Lesson:
                 self._learn(page, new)
         elif old < new <= old + 2:  # the tracker may be unsure for a bar
             self._learn(page, old + 1)
+        elif page not in self._starts:
+            self.advice = UNSURE
 
     def _learn(self, page: int, bar: int) -> None:
         in_order = {
@@ -97,12 +104,12 @@ class Lesson:
 
     def _adopt(self, pages: PdfPages) -> None:
         self._starts = dict(zip(pages.sheets, pages.first_bars, strict=True))
-        self._finished = not pages.unfinished
+        self._begun, self._finished = True, not pages.unfinished
 
     def _write(self) -> None:
         bars, sheets = tuple(self._starts.values()), tuple(self._starts)
         pages = PdfPages(bars, len(self._score.bars), sheets, unfinished=not self._finished)
-        write_page_map(self._file, self._score, self._pdf, self._count, pages)
+        write_page_map(self.file, self._score, self._pdf, self._count, pages)
 
     def _save(self, news: str) -> None:
         self.advice = news

@@ -142,19 +142,19 @@ def test_a_midi_score_gets_large_numbers_and_trouble_colours_the_band(serve, sta
     assert len(bands) == 3
 
 
-def test_a_stand_keeps_its_page_through_a_restart(serve, stand):
+def test_a_stand_turns_by_hand_while_disconnected_and_comes_back_at_that_page(serve, stand):
     daemon = serve(piece_of(SCORE_PATH))
-    page = stand(daemon.viewer.url)
-    shows(page, "1")
-    page.keyboard.press("ArrowRight")
-    shows(page, "2")
+    page = stand(daemon.viewer.url, {"width": 820, "height": 400})
+    expect(page.locator("#paper")).to_have_attribute("data-ahead", "2,3")
     daemon.viewer.close()
     expect(page.locator("#state")).to_have_text("Disconnected")
-    shows(page, "2")
+    for picture in "2345":
+        page.keyboard.press("ArrowRight")
+        shows(page, picture)
 
     daemon = serve(piece_of(SCORE_PATH), port=urlsplit(daemon.viewer.url).port)
     expect(page.locator("#state")).to_have_text("Waiting")
-    expect(page.locator("#page")).to_have_text("2 / 2")
+    expect(page.locator("#page")).to_contain_text("5 / ")
     daemon.play(2)
     shows(page, "1")
 

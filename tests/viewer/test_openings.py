@@ -27,7 +27,7 @@ def repeated(tmp_path_factory):
 def book_of(piece, first_bars, layout):
     pages = PageMap(first_bars, 48)
     leaves = leaves_of(pages, range(1, pages.count + 1))
-    return OwnBook("folder", leaves, layout, piece, None, pytest.fail, pages.count, 1)
+    return OwnBook("folder", leaves, layout, piece, pytest.fail, pages.count, 1)
 
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)

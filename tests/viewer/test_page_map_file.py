@@ -95,6 +95,7 @@ def test_named_pages_come_before_a_map_and_a_map_before_the_default(find):
 def test_default_pages_turn_a_pdf_only_if_they_are_as_many(find, tmp_path):
     assert not isinstance(find(), PdfPages)
     assert find(pdf=write_pdf(tmp_path / "three.pdf", 3)).guessed
+    assert find(pdf=write_pdf(tmp_path / "one.pdf", 1)) == PdfPages((1,), 48, (1,))
 
 
 def test_teaching_needs_a_pdf_and_ignores_a_map_that_does_not_fit(find):

@@ -1,11 +1,12 @@
 // Joins the parts of a stand. The server decides every turn; this side shows it and reports what hands do.
 
+import { turnedAdrift } from "./adrift.js";
 import { keepAwake } from "./awake.js";
 import { connect, linkExpired } from "./connection.js";
 import { element } from "./dom.js";
 import { watchGestures } from "./gestures.js";
 import { offerPages, offerPiece, offerStatus, wireMenu } from "./menu.js";
-import { barUnder, screenSize, showPages, showPlace } from "./paper.js";
+import { barUnder, firstBarShown, screenSize, showPages, showPlace } from "./paper.js";
 import { settings, staffHeight } from "./settings.js";
 import { showCaption, showNumbers, showPage, showState } from "./status.js";
 
@@ -19,7 +20,8 @@ const title = () => known.piece?.titles[known.piece.index] ?? "";
 
 function opened() {
   troubles.link = "";
-  if (known.status?.bookmark) send({ bookmark: known.status.bookmark, title: title() });
+  const bookmark = known.pages?.adrift ? firstBarShown() : known.status?.bookmark;
+  if (bookmark) send({ bookmark, title: title() });
   sendSetup();
 }
 
@@ -63,6 +65,15 @@ function paint() {
   });
 }
 
+function turn(by) {
+  if (document.body.dataset.state !== "disconnected") return send({ turn: by });
+  const pages = turnedAdrift(known.pages, by);
+  if (!pages) return;
+  known.pages = { ...pages, adrift: true };
+  showPage("–");
+  paint();
+}
+
 function sendSetup() {
   const { width, height } = screenSize();
   send({ show: settings.show, layout: settings.layout, width: width / staffHeight(), height: height / staffHeight() });
@@ -81,7 +92,7 @@ new ResizeObserver(() => {
 
 wireMenu(send, refit);
 watchGestures(element("stage"), {
-  turn: (by) => send({ turn: by }),
+  turn,
   tap(x, y) {
     const bar = barUnder(x, y);
     if (bar) send({ goto: `@${bar}` });

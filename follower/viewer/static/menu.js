@@ -63,6 +63,7 @@ export function offerPiece({ titles, index, choices, shown, shared }) {
 }
 
 export function offerPages({ folder }) {
+  element("layout-row").hidden = !folder;
   element("size-row").hidden = !folder.startsWith("engraved/");
 }
 

@@ -1,6 +1,6 @@
 // Where pages and bars lie on the screen. Rectangles are {x, y, width, height} in CSS pixels.
 
-const isPdf = (pages) => pages.folder.startsWith("pdf/");
+export const isPdf = (pages) => pages.folder.startsWith("pdf/");
 
 /** The room for one picture. A PDF page stays whole when it is turned by halves. */
 export function roomFor(pages, { width, height }) {

@@ -1,9 +1,10 @@
 // Paints the pages and moves the cursor.
 
+import { picturesToStock } from "./adrift.js";
 import { colour, element } from "./dom.js";
 import { arrange, barAt, findBar, overlap, roomFor } from "./panes.js";
 import { staffHeight } from "./settings.js";
-import { density, sheet } from "./sheets.js";
+import { density, sheet, stock } from "./sheets.js";
 import { drawStrips } from "./strips.js";
 
 const RETRY_MS = 700;
@@ -52,6 +53,10 @@ export async function showPages(pages, failed) {
       if (painting !== latest) return;
       await fetchAll([picture]);
     }
+    for (const picture of picturesToStock(pages)) {
+      if (painting !== latest) return;
+      await stock(pages.folder, picture, roomFor(pages, screen));
+    }
     if (painting === latest) canvas.dataset.ahead = pages.ahead;
   } catch {
     // That page is fetched again when it is due.
@@ -62,6 +67,7 @@ const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTi
 
 function finish(pages, failed) {
   element("numbers").hidden = Boolean(pages.folder);
+  element("numbers").classList.toggle("meanwhile", pages.awaited);
   delete canvas.dataset.ahead;
   Object.assign(canvas.dataset, { pictures: pages.folder ? pages.pictures : "", strips: "" });
   showPlace(place);
@@ -105,6 +111,8 @@ export function showPlace(newPlace) {
   });
   element("through").style.transform = `scaleX(${(place.bar - bar.first + place.through) / bar.count})`;
 }
+
+export const firstBarShown = () => Math.min(...panes.flatMap(({ sheet }) => sheet.boxes.map(([bar]) => bar)));
 
 /** The written bar under a finger, or null. */
 export function barUnder(x, y) {

@@ -8,10 +8,13 @@ const MOST_PIXELS = 2; // to a CSS pixel; more shows nothing and costs memory
 export const density = () => Math.min(devicePixelRatio, MOST_PIXELS);
 
 const kept = new Map(); // the least recently used first
+const stocked = new Set();
+
+const pixelsOf = (room) => `${Math.round(room.width * density())}x${Math.round(room.height * density())}`;
 
 /** A page that fits in `room`: its bitmap, its size in CSS pixels, and the boxes of its bars. */
 export function sheet(folder, picture, room) {
-  const size = `${Math.round(room.width * density())}x${Math.round(room.height * density())}`;
+  const size = pixelsOf(room);
   const key = `${folder}/${picture}/${size} ${colour("paper")}`;
   const found = kept.get(key) ?? load(`${folder}/${picture}`, size, room);
   kept.delete(key);
@@ -23,6 +26,14 @@ export function sheet(folder, picture, room) {
     old.then(({ bitmap }) => bitmap.close(), () => {});
   }
   return found;
+}
+
+/** Fetch a page into the browser's cache, without drawing it. */
+export async function stock(folder, picture, room) {
+  for (const address of [`${folder}/${picture}/bars`, `${folder}/${picture}/${pixelsOf(room)}`]) {
+    if (!stocked.has(address)) await (await fetch(address, { priority: "low" })).blob();
+    stocked.add(address);
+  }
 }
 
 async function load(address, size, room) {

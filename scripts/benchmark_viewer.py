@@ -1,0 +1,137 @@
+"""Time the viewer in Chromium: to the first page, and from a turn to its paint.
+
+    python scripts/benchmark_viewer.py [SCORE ...]
+
+Without scores it takes the demo piece, and that piece written out to 1,536 bars.
+"""
+
+import argparse
+import copy
+import os
+import shutil
+import statistics
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+from xml.etree import ElementTree
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from follower.demo import SCORE_PATH
+from follower.events import PageChanged, Piece, PieceChanged
+from follower.position import Position, State
+from follower.score.load import load_score
+from follower.turning.pages import default_pages
+from follower.viewer.server import Viewer
+
+TABLET = {"width": 820, "height": 1180}
+LONG_COPIES = 48
+PATIENCE_MS = 300_000
+
+# A frame's callbacks run before it is painted, so the time is taken when the frame after it begins.
+WATCH_PAINTS = """
+window.paints = [];
+new MutationObserver((changes) => {
+  const shown = paper.dataset.pictures;
+  if (!shown || changes[0].oldValue === shown) return;
+  requestAnimationFrame(() => requestAnimationFrame(() => paints.push(Date.now())));
+}).observe(document, { subtree: true, attributeFilter: ["data-pictures"], attributeOldValue: true });
+"""
+
+
+def write_long_score(path: Path) -> Path:
+    tree = ElementTree.parse(SCORE_PATH)
+    for part in tree.iterfind("part"):
+        part[:] = [copy.deepcopy(measure) for measure in list(part) * LONG_COPIES]
+        for number, measure in enumerate(part, 1):
+            measure.set("number", str(number))
+    tree.write(path)
+    return path
+
+
+def painted_after(page: Page, count: int, start: float) -> float:
+    """Milliseconds from `start` to the paint that follows `count` earlier ones."""
+    page.wait_for_function(f"() => paints.length > {count}", polling=100)
+    return float(page.evaluate(f"paints[{count}]")) - 1000 * start
+
+
+def wait_until_drawn_ahead(page: Page) -> None:
+    page.wait_for_function("() => 'ahead' in paper.dataset && !caption.matches('.notice')", polling=100)
+    page.wait_for_timeout(200)
+
+
+def turn_times(viewer: Viewer, page: Page, piece: Piece, turns: int) -> list[float]:
+    """Play each bar in turn, over and over, and time the bars that turn a page."""
+    times: list[float] = []
+    for step in range(turns * len(piece.score.bars)):
+        number = step % len(piece.score.bars) + 1
+        bar = piece.score.bars[number - 1]
+        place = bar.start + bar.length / 2
+        position = Position(step, number, bar.length / 2, 1, State.FOLLOWING, place, 120, 1, True, -20, ())
+        count, label = page.evaluate("[paints.length, document.getElementById('page').textContent]")
+        start = time.time()
+        viewer.send([position])
+        page.wait_for_function(
+            "(bar) => document.getElementById('bar').textContent === bar", arg=bar.number, polling=20
+        )
+        if page.text_content("#page") != label:
+            times.append(painted_after(page, count, start))
+            if len(times) == turns:
+                break
+            wait_until_drawn_ahead(page)
+    return times
+
+
+def measure(browser: Browser, piece: Piece, turns: int) -> tuple[float, float, list[float]]:
+    """Milliseconds to the first page, to all pages being laid out, and for each turn."""
+    with (
+        closing(Viewer([piece], lambda command: None, 0, say=print)) as viewer,
+        closing(browser.new_context(viewport=TABLET, device_scale_factor=2)) as context,  # type: ignore[arg-type]
+    ):
+        viewer.send([PieceChanged(0, piece), PageChanged(1)])
+        context.set_default_timeout(PATIENCE_MS)
+        page = context.new_page()
+        page.add_init_script(WATCH_PAINTS)
+        start = time.time()
+        page.goto(viewer.url)
+        first = painted_after(page, 0, start)
+        page.wait_for_function("() => !caption.matches('.notice')", polling=50)
+        laid_out = 1000 * (time.time() - start)
+        wait_until_drawn_ahead(page)
+        times = turn_times(viewer, page, piece, turns)
+        # An engraving is cached once its last page is done.
+        address = page.evaluate(
+            "performance.getEntriesByType('resource').findLast(({name}) => name.endsWith('/bars')).name"
+        )
+        folder, number = address.rsplit("/", 2)[0], 1
+        while page.request.get(f"{folder}/{number}/bars").ok:
+            number += 1
+        return first, laid_out, times
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("scores", nargs="*", type=Path, help="MusicXML of more than one page")
+    parser.add_argument("--turns", type=int, default=20)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        os.environ["FOLLOWER_CACHE"] = folder
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        print(
+            "| Score | Bars | First page | All laid out | First page, cached | Turn, median | Turn, worst |"
+        )
+        print("| --- " * 7 + "|")
+        for path in arguments.scores or [SCORE_PATH, write_long_score(Path(folder, "long.musicxml"))]:
+            score = load_score(path)
+            piece = Piece(score, path, default_pages(score))
+            cold, laid_out, turns = measure(browser, piece, arguments.turns)
+            warm, _, _ = measure(browser, piece, 0)
+            seconds = " | ".join(f"{each / 1000:.1f} s" for each in (cold, laid_out, warm))
+            paints = f"{statistics.median(turns):.0f} ms | {max(turns):.0f} ms"
+            print(f"| {path.stem} | {len(score.bars)} | {seconds} | {paints} |", flush=True)
+        browser.close()
+
+
+if __name__ == "__main__":
+    main()
