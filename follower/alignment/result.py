@@ -15,6 +15,7 @@ from follower.turning.turner import Turner
 
 SURE = 0.5  # the confidence from which a place is more likely right than wrong
 _GRACE_S = 0.06  # grace notes have no place of their own: each gets this long, before its main note
+_RUN_UP_S = 0.25
 _SHORTEST_NOTE_S = 0.02
 _UNKNOWN_LEVEL = float("nan")
 
@@ -104,13 +105,25 @@ class Alignment:
             0.0, None, None, turner.page, State.WAITING, None, 0.0, 0.0, False, _UNKNOWN_LEVEL, ()
         )
         firsts = np.searchsorted(times, [*(take.times[0] for take in self.takes), np.inf])
-        yield from _holding(held, times[: firsts[0]])
+        done = 0
         for index, (take, course) in enumerate(zip(self.takes, self.courses, strict=True)):
-            own = times[firsts[index] : firsts[index + 1]]
-            playing = np.searchsorted(own, max(take.end, take.times[-1])) + 1
-            for held in self._following(take, course, own[:playing], turner):
+            yield from self._waiting(held, times[done : firsts[index]], course)
+            done = int(min(times.searchsorted(max(take.end, take.times[-1])) + 1, firsts[index + 1]))
+            for held in self._following(take, course, times[firsts[index] : done], turner):
                 yield held
-            yield from _holding(held, own[playing:])
+        yield from self._waiting(held, times[done:], None)
+
+    def _waiting(self, last: Position, times: Floats, coming: Course | None) -> Iterator[Position]:
+        """The place holds, then runs up to the first onset of the coming take as it does to any other."""
+        held = last._replace(state=State.WAITING, sure=False)
+        for time in times.tolist():
+            if coming and (early := coming.times[0] - time) <= _RUN_UP_S:
+                place = float(coming.places[0] - early / coming.paces[0])
+                if place >= 0 or early <= 1 / FRAMES_PER_SECOND:
+                    bar = self.score.bar_at(place := max(place, 0.0))
+                    offset = max(place - self.score.bar_starts[bar - 1], 0.0)
+                    held = held._replace(bar=bar, offset=offset, quarters=place)
+            yield Position(time, *held[1:])
 
     def _following(self, take: Take, course: Course, times: Floats, turner: Turner) -> Iterator[Position]:
         places, legs = course.place_at(times)
@@ -133,9 +146,6 @@ class Alignment:
         chances = {(jump.origin, jump.target): 0.0 for jump in self.score.jumps}
         if leg + 1 < len(course.starts):
             chances[float(course.ends[leg]), float(course.starts[leg + 1])] = 1.0
+        else:  # the take ends, and needs no further page
+            chances[self.score.bars[self.score.bar_at(course.places[-1]) - 1].end, self.score.length] = 1.0
         return tuple((origin, target, chance) for (origin, target), chance in sorted(chances.items()))
-
-
-def _holding(position: Position, times: Floats) -> Iterator[Position]:
-    held = position._replace(state=State.WAITING, sure=False)[1:]
-    return (Position(time, *held) for time in times.tolist())

@@ -15,8 +15,9 @@ from follower.score.model import EPSILON, Score
 _STATES = {state: float(number) for number, state in enumerate(State)}
 _COLUMNS = 5
 _WAVER = 1.5  # quarters; a smaller step back is the follower correcting itself
+_LATEST_ARRIVAL = 0.24  # quarters
 _FEWEST_ONSETS = 4  # fewer in one place are a flicker, not a take
-_STOP_S = 1.0  # of waiting, beyond half as long again as the music asks for
+_STOP_S = 1.0  # without an onset, beyond half as long again as the music asks for
 _RINGING_S = 2.0  # a take ends no later than this after its last note should have
 
 
@@ -64,7 +65,7 @@ def live_alignment(score: Score, track: Track) -> Alignment:
     """The takes of a live run: an onset is heard when the position reaches it."""
     onsets, times, confidences = onset_places(score), track.times, track.confidences
     following = track.during(State.FOLLOWING) & ~np.isnan(track.places)
-    idle = np.cumsum(~following & ~track.during(State.SEARCHING), dtype=np.intp)
+    idle = np.cumsum(~following, dtype=np.intp)
     frames, places = _arrivals(score, onsets, track.places, following, idle)
     # The takes on both sides of a flicker may join up once it is gone.
     parts = _split(score, onsets, times[frames], places, idle[frames])
@@ -88,8 +89,10 @@ def _arrivals(
     """The frames at which the position came to another onset, and those onsets."""
     frames = np.flatnonzero(following)
     reached = onsets[np.maximum(onsets.searchsorted(places[frames] + EPSILON) - 1, 0)]
+    # A jump may land on a rest, long after an onset that was not played.
+    is_new = (np.diff(reached, prepend=-1.0) != 0) & (places[frames] - reached <= _LATEST_ARRIVAL)
     kept: list[int] = []
-    for index in np.flatnonzero(np.diff(reached, prepend=-1.0)).tolist():
+    for index in np.flatnonzero(is_new).tolist():
         if kept and 0 <= reached[kept[-1]] - reached[index] <= _WAVER:
             waited = idle[frames[index]] - idle[frames[kept[-1]]] >= _STOP_S * FRAMES_PER_SECOND
             if not waited and not written_jump(score, onsets, reached[kept[-1]], reached[index]):

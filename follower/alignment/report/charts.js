@@ -1,6 +1,6 @@
 // The route over time and the tempo by bar, drawn to the width of the page.
 
-const MARGIN = { left: 44, right: 12, top: 10, bottom: 26 };
+const MARGIN = { left: 44, right: 52, top: 10, bottom: 26 };
 const ROUND_STEPS = [1, 2, 4, 5, 10, 20, 40, 50, 100, 200, 500, 1000, 2000, 5000];
 const CLOCK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
 const firstBar = passes.findIndex((times) => times.length) + 1;
@@ -12,11 +12,11 @@ function ticks([low, high], steps, most) {
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
 }
 
-// Ticks fall on round printed numbers, also after a pickup.
+// Ticks fall on round printed numbers, wherever pickups and split bars have moved those.
 function barTicks(most) {
-  const shift = data.bars.length > 1 && barName(2) === "1" ? 1 : 0;
-  const round = ticks([firstBar - shift, afterLastBar - 1 - shift], ROUND_STEPS, most);
-  return round.map((bar) => [bar + shift + 0.5, barName(bar + shift)]);
+  const step = ROUND_STEPS.find((size) => (afterLastBar - firstBar) / size <= most) ?? 1;
+  const shown = data.bars.map(([name], index) => [index + 1.5, name]).slice(firstBar - 1, afterLastBar - 1);
+  return shown.filter(([, name]) => name.match(/(?:^|[:@])([1-9]\d*)$/)?.[1] % step === 0);
 }
 
 function chart(id, height, across, up) {
@@ -54,7 +54,7 @@ function drawRoute() {
   const times = ticks([0, data.duration], CLOCK_STEPS, (right - left) / 70);
   plot.axes(times.map((time) => [time, clock(time)]), barTicks(8));
   pages.forEach(([low, high], index) => {
-    if (low - high > 18) add("text", { x: left + 6, y: high + 14 }, `page ${index + 1}`);
+    if (low - high > 13) add("text", { x: right + 5, y: (low + high) / 2 + 4 }, `page ${index + 1}`);
   });
   for (const [start, end] of data.doubts) {
     add("rect", { class: "doubt", x: x(start), y: top, width: Math.max(x(end) - x(start), 2), height: bottom - top });

@@ -75,7 +75,8 @@ function repeatedRows() {
 
 function stopRow(stop) {
   const next = takes[stop.take];
-  const after = next ? `from bar ${barName(next.bars[0].bar)}, ${Math.round(next.start - stop.time)} s later` : "";
+  const pause = next && Math.round(next.start - stop.time);
+  const after = next ? `then from bar ${barName(next.bars[0].bar)}, ${pause ? `${pause} s later` : "at once"}` : "";
   const heard = Math.max(stop.start - BEFORE, takes[stop.take - 1].start);
   return [heard, [clock(stop.time), `in bar ${barName(stop.bar)}`, after]];
 }

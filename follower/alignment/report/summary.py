@@ -1,7 +1,7 @@
 """What happened in a rehearsal, as plain data for the page and as lines for a terminal."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from follower.alignment.result import SURE, Alignment, TimedBar
 from follower.alignment.track import Track
 from follower.position import State
+from follower.score.model import EPSILON, JumpKind
 from follower.score.names import bar_name
 from follower.turning.pages import PageMap
 
@@ -20,6 +21,8 @@ _LONGEST_RESPITE_S = 1.0  # doubts this close together are one
 def summarize(alignment: Alignment, track: Track, pages: PageMap) -> dict[str, Any]:
     """Bars are written bars from 1, and times are seconds."""
     score = alignment.score
+    endings = [score.length, *(jump.origin for jump in score.jumps if jump.kind is JumpKind.FINE)]
+    endings += [bar.end for bar, after in pairwise(score.bars) if after.movement != bar.movement]
     return {
         "duration": alignment.duration,
         "bars": [[bar_name(score, number), " ".join(bar.marks)] for number, bar in enumerate(score.bars, 1)],
@@ -29,7 +32,7 @@ def summarize(alignment: Alignment, track: Track, pages: PageMap) -> dict[str, A
                 "start": round(take.times[0], 2),
                 "end": round(take.end, 2),
                 "tempo": _tempo(bars),
-                "finished": bool(course.ends[-1] >= score.length),
+                "finished": any(course.places[-1] < end <= course.ends[-1] + EPSILON for end in endings),
                 "bars": [
                     [b.bar, round(b.start, 2), round(b.end, 2), b.tempo and round(b.tempo, 1)] for b in bars
                 ],
