@@ -1,5 +1,6 @@
 """Open a score file of any kind. Its content decides the kind, since names are often wrong."""
 
+import gc
 import os
 import re
 from collections.abc import Iterator
@@ -30,7 +31,7 @@ MISTAKES = {
 def load_score(path: str | os.PathLike[str]) -> Score:
     """Read MusicXML, plain or compressed, or MIDI. Anything else raises FollowerError with the cause."""
     file = Path(path)
-    with _naming(file):
+    with _naming(file), _without_cycle_search():
         data = _content(file)
         if header := MIDI.match(data):
             from follower.score.midi import read_midi  # pretty_midi is slow to import
@@ -46,7 +47,7 @@ def load_score(path: str | os.PathLike[str]) -> Score:
 def musicxml_bytes(path: str | os.PathLike[str]) -> bytes | None:
     """The score as partwise MusicXML in UTF-8, for an engraver; None for a MIDI file."""
     file = Path(path)
-    with _naming(file):
+    with _naming(file), _without_cycle_search():
         data = _content(file)
         return None if MIDI.match(data) else document.partwise(data)
 
@@ -59,6 +60,18 @@ def _naming(file: Path) -> Iterator[None]:
         raise FollowerError(printable(f"{file}: {error}")) from None
     except OSError as error:
         raise FollowerError(printable(f"cannot read the score {file}: {reason(error)}")) from None
+
+
+@contextmanager
+def _without_cycle_search() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles; searching them takes longer than the reading."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _content(file: Path) -> bytes:

@@ -168,8 +168,8 @@ class Navigator:
         said = {i: repeat if self.jumps[i].kind is JumpKind.REPEAT else other for i in self._members}
         take = {self._owners[i]: name for name in route.take for i in named_leaps(score, self.jumps, name)}
         skip = {self._owners[i]: name for name in route.skip for i in named_leaps(score, self.jumps, name)}
-        for owner in take.keys() & skip.keys():
-            raise FollowerError(f"the route both takes and skips the repeat at '{plain(take[owner])}'")
+        if both := take.keys() & skip.keys():
+            raise FollowerError(f"the route both takes and skips the repeat at '{plain(take[min(both)])}'")
         return said | dict.fromkeys(take, Odds.YES) | dict.fromkeys(skip, Odds.NO)
 
 
