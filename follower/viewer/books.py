@@ -54,12 +54,12 @@ class OwnBook(Book):
     ) -> None:
         super().__init__(folder, leaves, layout)
         self._openings, self._due = openings_of(leaves, layout)
-        self._score, self._lead, self._submit = piece.score, piece.lead, submit
+        self._turner = Turner(piece.score, self._due, piece.lead)
+        self._submit = submit
         self._page_count, self._per_page = page_count, pictures_per_page
-        self.open_at(1)
 
     def open_at(self, bar: int) -> None:
-        self._turner = Turner(self._score, self._due, self._lead, self._due.page_of(bar))
+        self._turner.open_at(self._due.page_of(bar))
 
     def bookmark(self) -> int:
         return self._due.first_bars[self._turner.page - 1]

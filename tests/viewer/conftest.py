@@ -1,10 +1,12 @@
 import json
+import os
 import shutil
 from contextlib import ExitStack, closing
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from viewer_kit import PATIENCE_S, Daemon, Socket
+from rig import PATIENCE
+from viewer_kit import Daemon, Socket
 
 TABLET = {"width": 820, "height": 1180}
 
@@ -33,9 +35,9 @@ def watch(opened):
 @pytest.fixture(scope="module")  # playwright holds the thread's event loop for as long as it runs
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("Chromium is not on PATH")
-    expect.set_options(timeout=1000 * PATIENCE_S)
+    if not chromium:  # CI installs it
+        (pytest.fail if "CI" in os.environ else pytest.skip)("Chromium is not on PATH")
+    expect.set_options(timeout=1000 * PATIENCE)
     with (
         sync_playwright() as playwright,
         closing(playwright.chromium.launch(executable_path=chromium)) as browser,

@@ -1,13 +1,19 @@
 """The stand itself, in Chromium."""
 
 import io
+import shutil
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 from xml.sax.saxutils import escape
 
 import pretty_midi
 from PIL import Image
 from playwright.sync_api import expect
-from viewer_kit import COLOURS, REPEAT_FROM, REPEAT_TO, piece_of, write_pdf, write_score
+from rig import PATIENCE, ended, start_follower
+from viewer_kit import COLOURS, REPEAT_FROM, REPEAT_TO, Socket, piece_of, write_pdf, write_score
 
 from follower.demo import SCORE_PATH
 from follower.events import GoTo, LookAt, PageChanged, Pause, StateChanged
@@ -211,3 +217,40 @@ def test_typing_the_first_bar_of_a_page(serve, stand, tmp_path):
     page.keyboard.press("Enter")
     expect(page.locator("#caption")).to_have_text("Page 2 begins at bar 21.")
     assert piece_of(path, pdf).pages.first_bars == (1, 21)
+
+
+@contextmanager
+def running(*arguments):
+    """The real command, and the link that it prints. It must end cleanly on Ctrl-C."""
+    with start_follower(*arguments, "--view", 0, stderr=subprocess.STDOUT) as process:
+        try:
+            yield next(line.split()[1] for line in process.stdout if line.startswith("Viewer: "))
+            status, out, _ = ended(process, signal.SIGINT)
+            assert (status, "Traceback" in out) == (0, False)
+        finally:
+            process.kill()
+
+
+def test_the_demo_is_followed_on_the_stand(stand):
+    with running("demo") as url:
+        page = stand(url, LAPTOP)
+        page.wait_for_function("() => Number(bar.textContent) > 1", timeout=1000 * PATIENCE)
+        expect(page.locator("#state")).to_have_text("Following")
+        expect(page.locator("#cursor")).to_be_visible()
+
+
+def test_a_pdf_is_taught_in_one_replay_and_turned_in_the_next(stand, opened, minuet_wav, tmp_path):
+    score, pdf = Path(shutil.copy(SCORE_PATH, tmp_path)), write_pdf(tmp_path / "own.pdf", 2)
+    replay = ("replay", score, minuet_wav, "--realtime", "--pdf", pdf)
+    with running(*replay, "--teach") as url:
+        pedal = opened(Socket(url))
+        pedal.until("place", bar=lambda bar: bar and bar >= 3)
+        pedal.send(turn=1)
+        pedal.until("status", notice=lambda notice: notice.startswith("Page 2 begins"))
+    _, second = piece_of(score, pdf).pages.first_bars
+    assert 4 <= second <= pedal.known["place"]["bar"]
+
+    with running(*replay) as url:
+        page = stand(url)
+        shows(page, "2")
+        assert pdf_page_at(screenshot(page), 410, 240) == 2

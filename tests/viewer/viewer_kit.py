@@ -5,12 +5,14 @@ import http.client
 import json
 import queue
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import urlsplit
 from xml.sax.saxutils import escape
 
 import aiohttp
 from PIL import Image, ImageDraw
+from rig import PATIENCE
 
 from follower.events import PageChanged, Piece, PieceChanged
 from follower.position import Position, State
@@ -18,7 +20,6 @@ from follower.score.load import load_score
 from follower.viewer.pagemap import find_page_map
 from follower.viewer.server import Viewer
 
-PATIENCE_S = 30
 REPEAT_FROM = '<barline location="left"><repeat direction="forward"/></barline>'
 REPEAT_TO = '<barline location="right"><repeat direction="backward"/></barline>'
 COLOURS = [(200, 40, 40), (40, 160, 40), (40, 40, 200), (200, 160, 0), (160, 0, 160), (0, 160, 160)]
@@ -101,7 +102,7 @@ class Daemon:
         self.send(position_at(self.score, bar, offset, time=self.time, **how))
 
     def command(self):
-        return self.commands.get(timeout=PATIENCE_S)
+        return self.commands.get(timeout=PATIENCE)
 
 
 class Socket:
@@ -109,9 +110,13 @@ class Socket:
 
     def __init__(self, url, **setup):
         self.known, self.received = {}, 0
-        self._run = asyncio.Runner()
-        self._run.run(self._open(url))
+        self._loop, self._thread = asyncio.new_event_loop(), ThreadPoolExecutor(1)
+        self._run(self._open(url))
         self.set_up(**setup)
+
+    def _run(self, work):
+        """On another thread, since playwright may hold this one's event loop."""
+        return self._thread.submit(self._loop.run_until_complete, work).result()
 
     async def _open(self, url):
         self._session = aiohttp.ClientSession()
@@ -121,21 +126,22 @@ class Socket:
         self.send(show=show, layout=layout, width=width, height=height)
 
     def send(self, text=None, **message):
-        self._run.run(self._socket.send_str(text or json.dumps(message)))
+        self._run(self._socket.send_str(text or json.dumps(message)))
 
     def until(self, part, **wanted):
         """Read until each wanted field of that part has its value, or passes its test."""
-        deadline = time.monotonic() + PATIENCE_S
+        deadline = time.monotonic() + PATIENCE
         while not all(_is(self.known.get(part, {}).get(key), value) for key, value in wanted.items()):
             assert time.monotonic() < deadline, f"wanted {wanted}, and know {self.known}"
-            self.known.update(self._run.run(self._socket.receive_json(timeout=PATIENCE_S)))
+            self.known.update(self._run(self._socket.receive_json(timeout=PATIENCE)))
             self.received += 1
         return self.known[part]
 
     def close(self):
-        self._run.run(self._socket.close())
-        self._run.run(self._session.close())
-        self._run.close()
+        self._run(self._socket.close())
+        self._run(self._session.close())
+        self._loop.close()
+        self._thread.shutdown()
 
 
 def _is(found, wanted):
@@ -145,7 +151,7 @@ def _is(found, wanted):
 def fetch(url, **headers):
     """Status, headers and body."""
     address = urlsplit(url)
-    with closing(http.client.HTTPConnection(address.netloc, timeout=PATIENCE_S)) as connection:
+    with closing(http.client.HTTPConnection(address.netloc, timeout=PATIENCE)) as connection:
         connection.request("GET", address.path, headers=headers)
         reply = connection.getresponse()
         return reply.status, reply.headers, reply.read()
