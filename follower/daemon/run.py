@@ -34,6 +34,7 @@ class Run:
         self._outputs: list[Guarded[Event]] = []
         self._journals: list[Guarded[Step]] = []
         self._trace: Trace | None = None
+        self._reads_keys = realtime
 
     def follow(self, source: Source, track: Output | None = None) -> bool:
         """Follow until the source ends or a signal comes. Returns whether every file was written whole."""
@@ -47,7 +48,7 @@ class Run:
                 self._add("the review", track)
             self._open_journal()
             session = Session(self._prepare(rate), rate)
-            if self._realtime:
+            if self._reads_keys:
                 from follower.controls.keyboard import reading_keys
 
                 stack.enter_context(reading_keys(self._inbox.submit, self._stop.ask, self._console))
@@ -100,7 +101,9 @@ class Run:
         for app in settings.apps:
             from follower.outputs.apps import open_app
 
-            self._add(str(app.preset), open_app(app))
+            self._add(str(app.preset), output := open_app(app))
+            if output.preset.kind == "keys":  # with the focus on this terminal, each turn would cause another
+                self._reads_keys = False
         if settings.control:
             from follower.controls.remote import Remote
 

@@ -24,7 +24,7 @@ class AppOutput:
     """An app that only knows next and previous is taken to show page 1 when a piece begins."""
 
     def __init__(self, preset: Preset, port: Port) -> None:
-        self._preset, self._port = preset, port
+        self.preset, self._port = preset, port
         self._values = Values()
         self._next_step = 0.0
 
@@ -50,7 +50,7 @@ class AppOutput:
         return ["page", *["next" if steps > 0 else "previous"] * abs(steps)]
 
     def _fire(self, trigger: str) -> None:
-        if not (templates := self._preset.messages.get(trigger)):
+        if not (templates := self.preset.messages.get(trigger)):
             return
         if trigger in ("next", "previous"):
             time.sleep(max(self._next_step - time.monotonic(), 0))
