@@ -18,6 +18,7 @@ class Limit(Enum):
     BAR_QUARTERS = 4_000, "quarter notes in one bar"
     QUARTERS = 400_000, "quarter notes of music"
     SIGNS = 5_000, "repeat signs, endings and jumps"
+    RETURNS = 200, "D.C. and D.S. signs"
     PASSES = 100, "passes through one repeat"
     ROUTE = 20_000, "jumps on its route"
 

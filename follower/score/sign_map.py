@@ -29,6 +29,7 @@ class Signs:
             if sign.kind not in NOT_OF_THE_ROUTE:
                 self.of[sign.kind].setdefault(at, sign)
         Limit.SIGNS.check(sum(map(len, self.of.values())))
+        Limit.RETURNS.check(len(self.of[Kind.DA_CAPO]) + len(self.of[Kind.DAL_SEGNO]))
 
     def name(self, kind: Kind, at: float) -> str | None:
         return self.of[kind][at].text if at in self.of[kind] else None

@@ -1,6 +1,5 @@
 """What barlines and directions say: repeats, jumps, tempo and rehearsal marks, as signs or only as words."""
 
-import math
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -40,7 +39,7 @@ class Sign(NamedTuple):
     only_words: bool = False  # so its place is where there was room to print it
 
 
-NOTE_VALUES = {
+NOTE_VALUES: dict[str, float] = {
     name: 32 / 2**halvings
     for halvings, name in enumerate(
         ("maxima", "long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th", "128th")
@@ -156,4 +155,4 @@ def _tempo(text: str | None, beat: float) -> dict[Kind, Sign]:
 
 def note_value(name: str | None, dots: int) -> float:
     """In quarters; 0 if unknown."""
-    return NOTE_VALUES.get((name or "").strip(), 0.0) * (2 - math.pow(0.5, dots))
+    return NOTE_VALUES.get((name or "").strip(), 0.0) * (2 - 0.5**dots)

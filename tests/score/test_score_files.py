@@ -142,6 +142,7 @@ EXCESSES = {
     "long note": (lambda: musicxml([note(quarters=10**9)]), Limit.BAR_QUARTERS.what),
     "passes": (lambda: musicxml([BAR + CLOSE.replace("/>", ' times="999999"/>')]), Limit.PASSES.what),
     "signs": (lambda: musicxml([OPEN + CLOSE] * 3000), Limit.SIGNS.what),
+    "returns": (lambda: musicxml([BAR + '<sound dacapo="yes"/>'] * 1000), Limit.RETURNS.what),
     "route": (lambda: musicxml([OPEN + BAR] * 40 + [BAR + CLOSE] * 40), Limit.ROUTE.what),
     "midi size": (lambda: midi() + bytes(Limit.MIDI_BYTES.most), Limit.MIDI_BYTES.what),
     "midi length": (lambda: midi(played(2**27, 60), resolution=1), Limit.QUARTERS.what),
