@@ -8,6 +8,7 @@ from follower.audio.spectra import Floats
 from follower.errors import FollowerError
 from follower.listening import Listener
 from follower.position import FRAMES_PER_SECOND, Position, State
+from follower.reference.earlier import EarlierTake
 from follower.reference.rendition import Progress
 from follower.score.model import Score
 from follower.score.route import Route
@@ -25,7 +26,8 @@ class Follower:
 
     `lead` is how many bars early a page turns, and `start` the bar where the playing will begin. `pitch`
     (of A, in Hz) and `transpose` (semitones) are found by ear unless given. `parts` are the indexes of
-    those that play. `progress` is told from 0 to 1 how far the reference is, if it has to be made.
+    those that play. `reference` is an earlier take, from `learn_take`. `progress` is told from 0 to 1 how
+    far the synthesized reference is, if it has to be made.
     """
 
     def __init__(
@@ -40,6 +42,7 @@ class Follower:
         pitch: float | None = None,
         transpose: int | None = None,
         parts: tuple[int, ...] = (),
+        reference: EarlierTake | None = None,
         progress: Progress | None = None,
         settings: Settings | None = None,
     ) -> None:
@@ -52,6 +55,7 @@ class Follower:
             pitch=pitch,
             transpose=transpose,
             parts=parts,
+            reference=reference,
             progress=progress,
             settings=settings or Settings(),
         )

@@ -32,8 +32,10 @@ def kernel(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """A part of a kernel, compiled only into its callers."""
-    return cast(Function, numba.extending.register_jitable(**_OPTIONS)(function))
+    """A part of a kernel, compiled into its callers. It allocates nothing, so it counts no references."""
+    return cast(
+        Function, numba.extending.register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function)
+    )
 
 
 @functools.cache

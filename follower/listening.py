@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 from follower.audio.frames import Frames
 from follower.audio.hearing import Hearing
 from follower.audio.spectra import Floats
-from follower.audio.tuning import STANDARD_PITCH
+from follower.audio.tuning import STANDARD_PITCH, cents_of
 from follower.errors import FollowerError
+from follower.reference.earlier import EarlierTake
 from follower.reference.events import cut_events
 from follower.reference.rendition import Progress, Rendition
 from follower.reference.store import heard_in
@@ -39,6 +40,7 @@ class Listener:
         pitch: float | None,
         transpose: int | None,
         parts: tuple[int, ...],
+        reference: EarlierTake | None,
         progress: Progress | None,
         settings: Settings,
     ) -> None:
@@ -52,18 +54,20 @@ class Listener:
             )
         self._pitch, self._transpose = pitch, transpose
         self._rate = _checked(rate)
-        self._frames = Frames(self._rate, None if pitch is None else 1200 * math.log2(pitch / STANDARD_PITCH))
+        self._frames = Frames(self._rate, None if pitch is None else cents_of(pitch))
         self._hearing = Hearing()
         self.navigator = Navigator(score, route)
         events, notes = cut_events(score, self.navigator.jumps, parts, transpose or 0)
         heard = heard_in(Rendition.plan(events, notes), progress or (lambda _: None))
+        if reference:
+            events, heard = reference.replace(events, heard, transpose or 0)
         # A given transposition is in the reference. What is left to find is the pitch, a semitone at most.
         most_shift = MOST_SHIFT if transpose is None else int(pitch is None)
         self.tracker = Tracker(
             events,
             make_templates(events, notes, heard),
             self.navigator,
-            marked=bool(score.tempos),
+            marked=bool(score.tempos or reference),
             most_shift=most_shift,
             settings=settings,
         )

@@ -31,6 +31,10 @@ class Tuning:
         return _follow_peaks(spectra, bin_hz, self._sums)
 
 
+def cents_of(pitch: float) -> float:
+    return 1200 * math.log2(pitch / STANDARD_PITCH)
+
+
 def estimate_pitch(samples: Floats, rate: int) -> float | None:
     """The frequency of A, within half a semitone of 440 Hz, or None if no notes were heard."""
     spectra, tuning = Spectra(rate), Tuning()

@@ -108,6 +108,8 @@ def _centre(beam: Beam, events: Events, settings: Settings) -> tuple[float, floa
 
 @inner
 def _anchor(mind: Record, event: int, shift: int, events: Events) -> None:
+    if event != mind.anchor:
+        mind.anchor_frame = mind.frame
     mind.anchor, mind.reach, mind.told, mind.astray_frames = event, events.place[event], False, 0.0
     mind.shift, mind.other_shifts = shift, min(mind.other_shifts, _KEY_KNOWN)
     mind.key_heard = True

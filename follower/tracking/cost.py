@@ -50,9 +50,7 @@ def weigh(odds: Floats, evidence: Floats, strengths: Floats, settings: Settings)
                 length += chance**4 + 0.1 * chance * chance
         strengths[output] = max(match, 0.0) / math.sqrt(length)
         best_onset = max(best_onset, weight * strengths[output])
-    return float(
-        settings.other_music * best_onset + settings.other_held * settings.held_weight * strengths[HELD]
-    )
+    return settings.other_music * best_onset
 
 
 @inner
@@ -64,21 +62,31 @@ def match(templates: Templates, event: int, kind: int, shift: int, evidence: Flo
 
 
 @inner
-def fit(path: Record, templates: Templates, evidence: Floats, settings: Settings) -> float:
+def fit(
+    path: Record,
+    templates: Templates,
+    evidence: Floats,
+    best_held: float,
+    other_music: float,
+    settings: Settings,
+) -> float:
     """The attack keeps its own time; the held sound is stretched to the path's tempo."""
-    struck = 0.0
+    nats = 0.0
     if path.age < len(_OUTPUT_OF_AGE):
         output = _OUTPUT_OF_AGE[path.age]
-        struck = settings.onset_weights[output] * match(
+        nats = settings.onset_weights[output] * match(
             templates, path.event, ATTACK, path.shift, evidence, output
         )
+    # Once its time is up, an event explains nothing more. Otherwise a path could settle there for good.
+    current = min(2 - path.age / path.frames, 1.0)
+    if current <= 0:
+        return nats
     row, extra = path.event * KINDS + EXTRA, 0.0
     for i in range(templates.first[row], templates.first[row + 1]):
         extra = max(extra, evidence[ANY_ONSET, templates.band[i] + path.shift + MOST_SHIFT])
-    if extra > 0:
-        struck = max(struck, min(struck, 0.0) + settings.extra_weight * extra)
+    extra = current * min(extra, settings.extra_weight * other_music)
+    nats = max(nats, min(nats, 0.0) + extra)
     phase = EARLY if 2 * path.age < path.frames else LATE
-    held = match(templates, path.event, phase, path.shift, evidence, HELD)
-    if path.age > path.frames:
-        held = max(held, 0.0)  # a note may die away while the player waits
-    return struck + settings.held_weight * held
+    held = match(templates, path.event, phase, path.shift, evidence, HELD) - settings.other_held * best_held
+    weight = current * settings.held_weight / (1 + path.age / settings.held_fade)
+    return float(nats + weight * max(held, settings.missing_held))

@@ -95,11 +95,14 @@ def _scan(
     mind, paths = beam.mind[0], beam.paths
     offered = starting + returning
     stopped = starting / offered
-    far = stopped * settings.stop_far + (1 - stopped) * (settings.stray_far + 0.3 * (1 - patience))
-    onward = stopped * settings.stop_onward + (1 - stopped) * (0.8 - far)
+    # After a short hesitation a player goes on. It takes time to decide on another place.
+    free = 1 / (1 + (settings.leap_frames / (mind.frame - mind.anchor_frame + 1)) ** 3)
+    far = free * (stopped * settings.stop_far + (1 - stopped) * (settings.stray_far + 0.3 * (1 - patience)))
+    near = (0.1 + 0.9 * free) * (stopped * settings.stop_near + (1 - stopped) * settings.stray_near)
     if mind.told:
-        onward = max(onward, _TOLD * patience)
-    near = max(1 - far - onward, 0.05) / (math.pi / 2 * (_BACK_BARS + _AHEAD_BARS))
+        far, near = (1 - _TOLD * patience) * 0.7, (1 - _TOLD * patience) * 0.3
+    onward, favourite = max(1 - far - near, 0.05), _FAVOURITE * stopped * free
+    near /= math.pi / 2 * (_BACK_BARS + _AHEAD_BARS)
     far /= max(events.bar[-1], 1.0)
     reach = mind.anchor + (0 if mind.told else 2)
     while reach + 1 < len(events.place) and events.place[reach + 1] <= mind.reach:
@@ -119,7 +122,7 @@ def _scan(
             far + near / (1 + (bars / (_AHEAD_BARS if bars > 0 else _BACK_BARS)) ** 2)
         )
         prior += onward * (mind.anchor <= event <= reach)
-        prior += _FAVOURITE * stopped * ((event == mind.top) + (event == mind.take_start))
+        prior += favourite * ((event == mind.top) + (event == mind.take_start))
         weight = prior * math.exp(nats)
         if weight > least:
             path = paths[mind.paths]

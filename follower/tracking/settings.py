@@ -7,7 +7,8 @@ class Settings(NamedTuple):
     # Cost: nats for each frame, as multiples of the network's log likelihood ratios.
     onset_weights: tuple[float, float, float, float] = (0.3, 0.3, 0.22, 0.06)  # by age of the onset
     held_weight: float = 0.06
-    extra_weight: float = 0.6  # against a written onset
+    held_fade: float = 30.0  # frames
+    extra_weight: float = 1.2  # the most that an ornament earns, against other music
     missing_onset: float = -2.0  # the most that one absent note can count against a path
     missing_held: float = -2.0
     clearest: float = 6.5  # the most that one note can count for it
@@ -36,9 +37,11 @@ class Settings(NamedTuple):
     return_rate: float = 0.05  # for each onset while astray
     stray_far: float = 0.01
     stop_far: float = 0.15
-    stop_onward: float = 0.25
+    stop_near: float = 0.5
+    stray_near: float = 0.2
+    leap_frames: float = 120.0  # the pause after which a player is as free as ever to leap
     offer_from: float = 2.5  # strength of an onset at which new paths are offered
-    beam: float = 1e-9
+    beam: float = 1e-7
     most_paths: float = 1000.0
 
     # Belief.

@@ -72,6 +72,7 @@ MIND = _fields(
     last_offer="i8",
     offers="i8",
     anchor="i8",  # the last sure event
+    anchor_frame="i8",
     reach="f8",  # the place that playing on from there may have come to
     told="?",  # the anchor is the top of the score, or was named by the player
     top="i8",  # the first event with a note

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from follower.audio.layers import OUTPUTS
+from follower.audio.layers import HELD, OUTPUTS
 from follower.audio.spectra import Floats
 from follower.jit import kernel
 from follower.reference.events import Events
@@ -145,7 +145,7 @@ def _track(
         other_music = weigh(odds[index], evidence, strengths, settings)
         advance(beam, events, forks, settings)
         offer(beam, events, templates, evidence, strengths[CLEAR_ONSET], settings)
-        listen(beam, templates, evidence, other_music, settings)
+        listen(beam, templates, evidence, strengths[HELD], other_music, settings)
         believe(beam, events, rows[index], settings)
         if mind.frame % (lag // _SETTLINGS_A_LAG + 1) == 0:
             settle(beam, forks, lag, settings)

@@ -107,7 +107,12 @@ def begin(path: Record, event: int, shift: int) -> None:
 
 @inner
 def listen(
-    beam: Beam, templates: Templates, evidence: Floats, other_music: float, settings: Settings
+    beam: Beam,
+    templates: Templates,
+    evidence: Floats,
+    best_held: float,
+    other_music: float,
+    settings: Settings,
 ) -> None:
     """Weighs each path by the frame, drops the faintest, and gives each new entry its node."""
     mind, paths = beam.mind[0], beam.paths
@@ -115,7 +120,7 @@ def listen(
     total, best = mind.stopped + mind.astray, 0.0
     for index in range(mind.paths):
         path = paths[index]
-        nats = fit(path, templates, evidence, settings)
+        nats = fit(path, templates, evidence, best_held, other_music, settings)
         path.weight *= math.exp(nats)
         path.run = min(path.run + nats - other_music, settings.longest_run)
         total += path.weight

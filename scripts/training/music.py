@@ -20,7 +20,7 @@ class Played(NamedTuple):
 
 def passage(rng, start, end, ranges, keyboard):
     """One voice for each range of pitches, over shared harmony and a wavering pulse."""
-    tick = np.exp(rng.uniform(np.log(0.065), np.log(0.42)))
+    tick = np.exp(rng.uniform(np.log(0.06), np.log(0.55)))
     count = int((end - start) / tick) + 24
     drift = np.convolve(rng.normal(0, 0.05, count), np.ones(6), "same")
     times = start + np.r_[0, np.cumsum(tick * np.exp(drift + rng.normal(0, 0.06, count)))]
@@ -29,7 +29,7 @@ def passage(rng, start, end, ranges, keyboard):
     chords = [
         scale[(root + np.arange(0, rng.choice([5, 5, 7]), 2)) % 7] for root in rng.integers(7, size=count)
     ]
-    loudness = rng.uniform(32, 95) + np.cumsum(rng.normal(0, 1.5, count + 1))
+    loudness = rng.uniform(28, 90) + np.cumsum(rng.normal(0, 2.0, count + 1))
     spread = rng.uniform(0.003, 0.014) if keyboard else rng.uniform(0.005, 0.022)
     pedal = span * rng.choice([0, 0, 1, 1, 2]) if keyboard else 0
     shared = RHYTHMS[rng.integers(len(RHYTHMS))] if rng.random() < 0.25 else None

@@ -40,24 +40,26 @@ def knocks(rng, length, rate, regular):
 
 def hear(rng, dry, rate):
     """The sound in a random room, through a random microphone."""
-    decay = np.exp(rng.uniform(np.log(0.25), np.log(2.8)))
+    decay = np.exp(rng.uniform(np.log(0.3), np.log(3.0)))
     t = np.arange(int(decay * rate)) / rate
     bright = rng.normal(0, 1, len(t))
     dull = signal.lfilter([0.5], [1, -0.7], bright)
     tail = dull * 10 ** (-3 * t / decay) + 0.4 * bright * 10 ** (-6 * t / decay)
     tail *= t > rng.uniform(0.003, 0.03)
     tail[rng.integers(40, rate // 16, 6)] += rng.normal(0, 6, 6)
-    response = tail / np.linalg.norm(tail) * 10 ** (rng.uniform(-16, 8) / 20)
+    response = tail / np.linalg.norm(tail) * 10 ** (rng.uniform(-14, 9) / 20)
     response[0] = 1
     wet = signal.oaconvolve(dry, response.astype(np.float32))[: len(dry)]
     hz = fft.rfftfreq(len(dry), 1 / rate) + 1
     noise = fft.irfft(
-        fft.rfft(rng.normal(0, 1, len(dry))) * (hz + 80) ** -rng.uniform(0, 1.1) * _colour(rng, hz)
+        fft.rfft(rng.normal(0, 1, len(dry)))
+        * (hz + rng.uniform(30, 400)) ** -rng.uniform(0, 1.4)
+        * _colour(rng, hz)
     )
     if rng.random() < 0.2:
         mains = 2 * np.pi * rng.choice([50, 60]) * np.arange(len(dry)) / rate
         noise += noise.std() * sum(rng.exponential(0.4) * np.sin(k * mains) for k in (1, 2, 3, 5))
-    wet += noise * (wet.std() / noise.std() * 10 ** (-rng.triangular(5, 18, 60) / 20))
+    wet += noise * (wet.std() / noise.std() * 10 ** (-rng.triangular(-10, 8, 55) / 20))
     top = rng.choice([3600, 5000, 9000, 9000, 20000, 20000])
     shape = _colour(rng, hz) / np.hypot(1, (rng.uniform(30, 220) / hz) ** 2) / np.hypot(1, (hz / top) ** 8)
     heard = fft.irfft(fft.rfft(wet) * shape)

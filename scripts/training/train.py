@@ -26,9 +26,9 @@ from follower.audio.hearing import (
 from follower.audio.layers import LAYERS, OUTPUTS, WIDTH
 from follower.audio.products import product_adder
 
-BATCH, LENGTH, WARM_UP = 8, 100, 12
+BATCH, LENGTH, WARM_UP = 8, 110, 16
 PEAK_RATE, DECAY = 6e-3, 0.01
-OUTPUT_WEIGHTS = np.float32([3.0, 4.0, 3.0, 1.5, 0.6])  # onsets are rare, and they carry the timing
+OUTPUT_WEIGHTS = np.float32([2.0, 4.0, 3.0, 1.5, 0.7, 0.5])  # onsets are rare, and they carry the timing
 
 _add_transposed = product_adder(rows=WIDTH, depth=BANDS // 4, row_step=1, depth_step=WIDTH)
 _add_to_each_band = product_adder(rows=BANDS, depth=1, row_step=0, depth_step=0)

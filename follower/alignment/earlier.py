@@ -1,0 +1,47 @@
+"""Makes a reference from an earlier recording of the piece."""
+
+import os
+
+import numpy as np
+
+from follower.alignment.offline import align
+from follower.audio.frames import Frames
+from follower.audio.recording import Recording
+from follower.audio.tuning import cents_of
+from follower.errors import FollowerError
+from follower.position import FRAMES_PER_SECOND
+from follower.reference.earlier import EarlierTake
+from follower.reference.rendition import Progress, hear_events
+from follower.score.model import Score
+
+_LONGEST_STEP = 16.0  # quarters; a longer one is a jump
+
+
+def learn_take(
+    score: Score,
+    audio: str | os.PathLike[str],
+    *,
+    parts: tuple[int, ...] = (),
+    progress: Progress | None = None,
+) -> EarlierTake:
+    """Aligns the recording and listens to it once more. Of a place played twice, the later time counts."""
+    report = progress or (lambda _: None)
+    alignment = align(score, audio, parts=parts, progress=lambda done: report(done / 2))
+    steps = [
+        np.c_[take.times[:-1], take.times[1:], take.places[:-1], np.diff(take.places)]
+        for take in alignment.takes
+    ]
+    starts, ends, places, lengths = np.concatenate([np.empty((0, 4)), *steps]).T
+    onward = np.flatnonzero((lengths > 0) & (lengths <= _LONGEST_STEP))
+    if len(onward) < 2:
+        raise FollowerError(f"{audio} cannot be the reference: this score was not heard in it")
+    first, last = ((times[onward] * FRAMES_PER_SECOND).astype(np.int64) for times in (starts, ends))
+    with Recording(audio) as recording:
+        frames = Frames(recording.rate, cents_of(alignment.pitch))
+        heard = hear_events(recording.blocks(), frames, first, last, lambda done: report(0.5 + done / 2))
+    _, from_end = np.unique(places[onward][::-1], return_index=True)
+    latest = len(onward) - 1 - from_end
+    paces = np.log((ends - starts)[onward] / lengths[onward])
+    return EarlierTake(
+        places[onward][latest], paces[latest], np.roll(heard[latest], -alignment.transpose, axis=2)
+    )

@@ -1,0 +1,100 @@
+"""Aligns a whole recording: the live tracker, with a wider beam and half a minute of hindsight."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from follower.alignment.result import Alignment, Take
+from follower.audio.recording import Recording
+from follower.audio.tuning import STANDARD_PITCH
+from follower.errors import FollowerError
+from follower.listening import Listener
+from follower.position import FRAMES_PER_SECOND
+from follower.reference.earlier import EarlierTake
+from follower.reference.events import Events
+from follower.reference.rendition import Progress
+from follower.score.model import Score
+from follower.score.route import Route
+from follower.tracking.settings import Settings
+from follower.tracking.state import SETTLED_NEAR, Records
+
+HINDSIGHT = Settings(lag=30.0 * FRAMES_PER_SECOND, beam=1e-9, most_paths=1500.0)
+_STOP_S = 3.0  # playing on after a longer wait than is written is a new take
+_RING_S = 0.3
+
+
+def align(
+    score: Score,
+    audio: str | os.PathLike[str] | ArrayLike,
+    rate: int | None = None,
+    *,
+    route: Route | None = None,
+    pitch: float | None = None,
+    transpose: int | None = None,
+    parts: tuple[int, ...] = (),
+    reference: EarlierTake | None = None,
+    progress: Progress | None = None,
+    settings: Settings = HINDSIGHT,
+) -> Alignment:
+    """`audio` is a file, or samples at `rate`. The options are those of `Follower`."""
+
+    def follow(blocks: Iterable[ArrayLike], rate: int, seconds: float) -> Alignment:
+        listener = Listener(
+            score,
+            rate,
+            route=route,
+            pitch=pitch,
+            transpose=transpose,
+            parts=parts,
+            reference=reference,
+            progress=None,
+            settings=settings,
+        )
+        tracker, onsets, frames = listener.tracker, [], 0
+        for block in blocks:
+            for odds, _ in listener.hear(block):
+                frames += sum(len(rows) for rows in tracker.follow(odds))
+                onsets.append(tracker.settled())
+                if progress and seconds:
+                    progress(min(frames / FRAMES_PER_SECOND / seconds, 1.0))
+        tracker.finish()
+        duration = frames / FRAMES_PER_SECOND
+        takes = cut_takes(np.concatenate([*onsets, tracker.settled()]), tracker.events, duration, settings)
+        heard_pitch, heard_transpose = listener.key
+        return Alignment(
+            score, duration, tuple(takes), heard_pitch or STANDARD_PITCH, heard_transpose or 0, parts
+        )
+
+    if isinstance(audio, str | os.PathLike):
+        with Recording(audio) as recording:
+            return follow(recording.blocks(), recording.rate, recording.seconds)
+    if not rate:
+        raise FollowerError("samples need their rate: align(score, samples, rate)")
+    return follow([audio], rate, len(np.atleast_1d(audio)) / rate)
+
+
+def cut_takes(onsets: Records, events: Events, duration: float, settings: Settings) -> Iterator[Take]:
+    """Splits the settled path where it began afresh, and drops what never clearly beat other music."""
+    restarts = np.cumsum(onsets["restart"])
+    struck = events.entry[onsets["event"]] > 0
+    onsets, restarts = onsets[struck], restarts[struck]
+    times = np.maximum((onsets["frame"] - 0.5) / FRAMES_PER_SECOND, 0)
+    steps = np.diff(onsets["event"])
+    goes_on = (steps > 0) & (steps <= SETTLED_NEAR) & (np.diff(times) < _STOP_S)
+    cuts = np.flatnonzero((np.diff(restarts) > 0) & ~goes_on) + 1
+    spans = [
+        (first, last)
+        for first, last in zip([0, *cuts], [*cuts, len(onsets)], strict=True)
+        if last > first and onsets["run"][first:last].max() > settings.sure_run
+    ]
+    for index, (first, last) in enumerate(spans):
+        own, event = times[first:last], onsets["event"][first:last]
+        ticks = np.arange(len(own)) * 1e-3  # keeps the times rising
+        own = np.maximum.accumulate(own - ticks) + ticks
+        lengths, gaps = events.length[event[-8:]], np.diff(own[-8:])
+        last_note = lengths[-1] * np.median(gaps / lengths[:-1]) if len(gaps) else 0.0
+        limit = times[spans[index + 1][0]] if index + 1 < len(spans) else duration
+        end = max(min(own[-1] + last_note + _RING_S, limit), own[-1])
+        yield Take(own, events.place[event], onsets["confidence"][first:last].copy(), float(end))
