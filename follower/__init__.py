@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from follower.alignment.dtw import dtw as dtw
+    from follower.alignment.earlier import learn_take as learn_take
     from follower.alignment.offline import align as align
+    from follower.alignment.result import Alignment as Alignment
     from follower.audio.recording import Recording as Recording
     from follower.errors import FollowerError as FollowerError
     from follower.follow import Follower as Follower
@@ -14,11 +16,14 @@ if TYPE_CHECKING:
     from follower.score.load import load_score as load_score
     from follower.score.model import Score as Score
     from follower.score.route import Route as Route
+    from follower.turning.pages import PageMap as PageMap
     from follower.turning.pages import named_pages as named_pages
 
 _HOMES = {
+    "Alignment": "alignment.result",
     "Follower": "follow",
     "FollowerError": "errors",
+    "PageMap": "turning.pages",
     "Position": "position",
     "Recording": "audio.recording",
     "Route": "score.route",
@@ -26,6 +31,7 @@ _HOMES = {
     "State": "position",
     "align": "alignment.offline",
     "dtw": "alignment.dtw",
+    "learn_take": "alignment.earlier",
     "load_score": "score.load",
     "named_pages": "turning.pages",
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time what surrounds the tracker: each command, the start of listening, OSC control, and a long run's memory.
+"""Time what surrounds the tracker: each command, the start of listening, OSC control, and memory.
 
 Needs what `scripts/setup --dev` installs, since the microphone is a PulseAudio server of its own.
 """
@@ -24,6 +24,10 @@ import soundfile
 from follower import Follower, Recording, cli
 
 
+def show(name, figure):
+    print(f"{name:<28}{figure}")
+
+
 def children_cpu():
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
@@ -41,7 +45,7 @@ def time_commands(score, take):
     }.items():
         before = children_cpu()
         subprocess.run([*rig.FOLLOWER, *arguments], check=True, capture_output=True)
-        print(f"{name:<28}{children_cpu() - before:8.2f} s of CPU")
+        show(name, f"{children_cpu() - before:8.2f} s of CPU")
 
 
 def time_share(score, take, folder):
@@ -59,8 +63,8 @@ def time_share(score, take, folder):
         cli.run(["replay", score, take, "--trace", str(folder / "trace.csv")])
     end, sys.stdout, Follower.feed = time.process_time(), sys.__stdout__, feed
     starts, inside, frames = zip(*(call for call in calls if call[2]), strict=True)
-    print(
-        f"{'reading, events and trace':<28}{(end - starts[0] - sum(inside)) / sum(frames) * 1e6:8.1f} us a frame"
+    show(
+        "reading, events and trace", f"{(end - starts[0] - sum(inside)) / sum(frames) * 1e6:8.1f} us a frame"
     )
 
 
@@ -72,7 +76,7 @@ def time_listening(score):
             start = time.perf_counter()
             daemon = server.follower("listen", score, "--osc", receiver.port, "--control", control)
             receiver.wait_for("state", "waiting")
-            print(f"{'until listening':<28}{time.perf_counter() - start:8.2f} s")
+            show("until listening", f"{time.perf_counter() - start:8.2f} s")
             delays = []
             for name, state in [("pause", "paused"), ("resume", "waiting")] * 50:
                 time.sleep(0.033)
@@ -81,12 +85,12 @@ def time_listening(score):
                 while receiver.values("state")[-1] != state:
                     time.sleep(0.0005)
                 delays.append(1000 * (time.perf_counter() - start))
-            print(
-                f"{'OSC command to OSC event':<28}{statistics.median(delays):8.0f} ms, at most {max(delays):.0f}"
+            show(
+                "OSC command to OSC event", f"{statistics.median(delays):8.0f} ms, at most {max(delays):.0f}"
             )
             start = time.perf_counter()
             rig.ended(daemon, by=signal.SIGTERM)
-            print(f"{'SIGTERM to exit':<28}{time.perf_counter() - start:8.2f} s")
+            show("SIGTERM to exit", f"{time.perf_counter() - start:8.2f} s")
     finally:
         server.close()
 
@@ -107,7 +111,7 @@ def watch_memory(score, take, folder, hours):
                 sizes.append(int(size) / 1024)
             time.sleep(0.5)
     marks = ", ".join(f"{sizes[round(share * (len(sizes) - 1))]:.0f}" for share in (0.1, 0.5, 0.9))
-    print(f"{f'memory over {hours:g} h':<28}{max(sizes):8.0f} MB at most; early, half way and late: {marks}")
+    show(f"memory over {hours:g} h", f"{max(sizes):8.0f} MB at most; early, half way and late: {marks}")
 
 
 def main():

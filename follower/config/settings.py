@@ -66,8 +66,9 @@ class PieceSettings:
         None, values.number(380, 500), "HZ", "the tuning of A, in place of finding it by ear", shared=True
     )
     transpose: int | None = _setting(
-        None, values.whole_number(-24, 24), "SEMITONES", "how far above the score you play", shared=True
+        None, values.whole_number(-12, 12), "SEMITONES", "how far above the score you play", shared=True
     )
+    reference: Path | None = _setting(None, values.path, "AUDIO", "an earlier take, to listen for its sound")
     cues: tuple[CueSettings, ...] = _setting((), CueSettings, key="cue", many=True)
     mark_cues: bool = _setting(True, values.switch, shared=True)
 

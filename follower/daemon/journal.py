@@ -86,12 +86,18 @@ class Recorder:
 
     def _keep(self, number: int, plan: Plan) -> Fields:
         """The pages are kept as they came out, since a taught map may change."""
-        name = Path(f"score-{number}{plan.piece.path.suffix}")
-        shutil.copyfile(plan.piece.path, self.folder / name)
-        pages = tuple(f"@{bar}" for bar in plan.piece.pages.first_bars)
-        return as_table(
-            replace(plan.settings, score=name, pages=pages, pdf=None, title=plan.piece.score.title)
+        kept = replace(
+            plan.settings,
+            score=self._copy(plan.piece.path, f"score-{number}"),
+            reference=plan.settings.reference and self._copy(plan.settings.reference, f"reference-{number}"),
+            title=plan.piece.score.title,
+            pages=tuple(f"@{bar}" for bar in plan.piece.pages.first_bars),
+            pdf=None,
         )
+        return as_table(kept)
+
+    def _copy(self, path: Path, stem: str) -> Path:
+        return Path(shutil.copyfile(path, self.folder / f"{stem}{path.suffix}").name)
 
     def _write(self, entry: dict[str, object]) -> None:
         self._journal.write(json.dumps(entry).encode() + b"\n")

@@ -21,6 +21,7 @@ from follower.viewer.pagemap import find_page_map, page_map_path
 
 if TYPE_CHECKING:
     from follower.follow import Follower
+    from follower.reference.earlier import EarlierTake
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,13 @@ class Plan:
     settings: PieceSettings
     route: Route
     parts: tuple[int, ...]
+
+    def earlier_take(self, progress: Callable[[float], None] | None = None) -> EarlierTake | None:
+        if not self.settings.reference:
+            return None
+        from follower.alignment.earlier import learn_take
+
+        return learn_take(self.piece.score, self.settings.reference, parts=self.parts, progress=progress)
 
     def follower(self, rate: int, progress: Callable[[float], None] | None = None) -> Follower:
         from follower.follow import Follower  # numba loads here, after all that could be wrong was checked
@@ -45,6 +53,7 @@ class Plan:
             pitch=self.settings.pitch,
             transpose=self.settings.transpose,
             parts=self.parts,
+            reference=self.earlier_take(progress),
             progress=progress,
         )
 
@@ -60,12 +69,17 @@ def inputs_of(settings: Settings) -> list[Path | None]:
     inputs = [settings.config]
     inputs += [app.preset for app in settings.output.apps if isinstance(app.preset, Path)]
     for piece in settings.pieces:
-        inputs += [piece.score, piece.pdf, page_map_path(piece.score, piece.pdf)]
+        inputs += [piece.score, piece.pdf, piece.reference, page_map_path(piece.score, piece.pdf)]
     return inputs
 
 
 def plan_piece(settings: PieceSettings, teach: bool = False) -> Plan:
     score = load_score(settings.score)
+    if settings.reference:
+        from follower.audio.recording import Recording
+
+        with Recording(settings.reference):  # a bad file is refused before numba loads
+            pass
     if settings.title:
         score = replace(score, title=settings.title)
     try:

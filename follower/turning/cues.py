@@ -45,13 +45,12 @@ class CueTracker:
         place = position.quarters
         if place is None or not position.sure or position.state is not State.FOLLOWING:
             return []
+        if 0 <= place - self._front <= _SLACK:
+            return self._go_on(place)
         reach = _SLACK + _FASTER * position.tempo / 60 * min(self._unseen, _LATEST) / FRAMES_PER_SECOND
-        moved = place - self._front
         jump = self._jump_to(position, place, reach)
         if jump is None and self._is_on_the_way(place, reach):
-            self._unseen = self._away = 0
-            self._stopped = self._stopped and moved <= 0
-            return self._pass(place)
+            return self._go_on(place)
         self._away += 1
         if self._away < (_SETTLE if jump is None else _SETTLE_WRITTEN):
             return []
@@ -61,6 +60,11 @@ class CueTracker:
         before = self._pass(jump[0] - 3 * EPSILON)  # a cue at the origin lies beyond the repeat sign
         self._begin_pass(jump[1])
         return before + self._pass(place)
+
+    def _go_on(self, place: float) -> list[Cue]:
+        self._unseen = self._away = 0
+        self._stopped = self._stopped and place <= self._front
+        return self._pass(place)
 
     def _begin_pass(self, start: float) -> None:
         self._front = start - 2 * EPSILON  # the furthest place of this pass

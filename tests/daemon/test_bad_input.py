@@ -55,6 +55,8 @@ def folder(tmp_path, minuet_wav, monkeypatch):
         ("score.musicxml take.wav --lead soon", "--lead must be a number"),
         ("score.musicxml take.wav --config odd.toml", "unknown key 'colour'"),
         ("score.musicxml take.wav --colour", "--colour"),
+        ("score.musicxml take.wav --reference cut.wav", "cut short"),
+        ("score.musicxml cut.wav --reference take.wav --trace take.wav", "would overwrite"),
         ("score.musicxml take.wav --trace take.wav", "would overwrite"),
         ("score.musicxml take.wav --trace ./score.musicxml", "would overwrite"),
         ("score.musicxml take.wav --config fine.toml --trace fine.toml", "would overwrite"),

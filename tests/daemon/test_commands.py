@@ -30,6 +30,7 @@ from rig import (
     write_encore,
 )
 
+import follower
 from follower.daemon.awake import staying_awake
 from follower.outputs.presets import CONFIGS
 
@@ -87,6 +88,18 @@ def test_a_set_list_stands_in_for_the_score(command, tmp_path):
     assert status == 0 and "Encore: 12 bars" in out
 
 
+def test_an_earlier_take_is_used_and_is_kept_with_a_recorded_run(command, minuet_wav, tmp_path):
+    earlier = shutil.copy(minuet_wav, tmp_path / "earlier.wav")
+    soundfile.write(take := tmp_path / "take.wav", played(last_bar=10, tempo=100), RATE)
+    plain, live, again = (tmp_path / name for name in ("plain.csv", "live.csv", "again.csv"))
+    command("replay", MINUET, take, "--trace", plain)
+    command("replay", MINUET, take, "--trace", live, "--reference", earlier, "--record", tmp_path / "takes")
+    earlier.unlink()
+    command("replay", tmp_path / "takes", "--trace", again)
+    assert pages_of(live) == [1, 2]
+    assert rows_of(again) == rows_of(live) != rows_of(plain)
+
+
 def test_demo_says_that_it_is_synthesized_and_follows_the_repeat(command, tmp_path):
     status, out, _ = command("demo", "--trace", tmp_path / "t.csv")
     assert status == 0 and "synthesized" in out
@@ -96,6 +109,10 @@ def test_demo_says_that_it_is_synthesized_and_follows_the_repeat(command, tmp_pa
 def test_the_wrong_recording_is_pointed_out(command, tmp_path):
     soundfile.write(tmp_path / "take.wav", [0.0] * RATE, RATE)
     assert "not heard" in command("replay", MINUET, tmp_path / "take.wav")[2]
+
+
+def test_every_name_of_the_package_loads():
+    assert [getattr(follower, name).__name__ for name in follower.__all__] == follower.__all__
 
 
 def test_inspect_and_help_load_neither_numba_nor_portaudio():
