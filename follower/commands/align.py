@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     from follower.alignment.track import Track
     from follower.daemon.pieces import Plan
 
-_SETTINGS = "pages", "lead", "repeats", "take", "skip", "cut", "part", "pitch", "transpose", "trace"
+_SETTINGS = (
+    "pages", "lead", "repeats", "take", "skip", "cut", "part", "pitch", "transpose", "reference", "trace",
+)  # fmt: skip
 _POSITIONS_AT_A_TIME = 5000
 
 
@@ -83,7 +85,7 @@ def _align_and_write(arguments: Namespace) -> int:
 
             write_midi(arguments.midi, alignment)
         if arguments.stereo:
-            write_stereo(arguments.stereo, alignment, sound)
+            write_stereo(arguments.stereo, alignment, sound, partial(console.progress, "Mixing"))
         with suppress(BrokenPipeError):
             for line in outline(alignment):
                 console.say(line)
@@ -96,7 +98,8 @@ def _align(plan: Plan, audio: Path, progress: Callable[[float], None] | None = N
     pitch, transpose = plan.settings.pitch, plan.settings.transpose
     return align(
         plan.piece.score, audio,
-        route=plan.route, pitch=pitch, transpose=transpose, parts=plan.parts, progress=progress,
+        route=plan.route, pitch=pitch, transpose=transpose, parts=plan.parts,
+        reference=plan.earlier_take(progress), progress=progress,
     )  # fmt: skip
 
 
