@@ -82,7 +82,10 @@ class Review:
             from follower.alignment.track import live_alignment
 
             alignment = alignment or live_alignment(piece.score, track)
-            write_report(arguments.report, alignment, track, piece.pages, sound, arguments.audio.name)
+            with keeping_json_clean(arguments):
+                progress = partial(Console().progress, f"Writing {arguments.report}")
+                name = arguments.audio.name
+                write_report(arguments.report, alignment, track, piece.pages, sound, name, progress)
         if not self._truth:
             return 0
         runs = {arguments.audio.name: evaluate(piece.score, piece.pages, self._truth, track)}

@@ -22,6 +22,7 @@ def read(minuet, tmp_path):
     "content",
     [
         CLEAN,
+        "time,bar,offset,grace\n1.5,1,0,0\n2.2,2,0,1\n2.25,1,1.5,0\n61.5,2,0,0\n",
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace("\n", "\r\n"),
@@ -66,6 +67,8 @@ def test_the_manuals_example(read, request):
         ("time,bar\n", "no rows"),
         ("time,bar,offset\n1,5,1,2\n", "line 2: more values"),
         ("time,bar\n1,1\n\nsoon,2\n", "line 4: time must be a number"),
+        ("time,bar\n#N/A,1\n", "not '#N/A'"),
+        ("time,bar\n1,1\n1.5,1\n", "line 3: the same bar again needs an offset"),
         ("time,bar\nnan,1\n", "time must be a number"),
         ("time,bar\n-1,1\n", "time must be a number"),
         ("time,bar\n1,0\n", "no written bar 0"),

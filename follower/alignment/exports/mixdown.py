@@ -12,6 +12,8 @@ from follower.audio.recording import Recording, Samples
 # Each call reads a recording from its start: blocks of shape (length, channels), with their rate.
 Sound = Callable[[], Iterable[tuple[int, Samples]]]
 
+Progress = Callable[[float], None]
+
 LOUDNESS = 0.08  # root mean square
 _PEAK = 0.95
 
@@ -22,20 +24,24 @@ def file_blocks(path: Path) -> Iterator[tuple[int, Samples]]:
             yield recording.rate, block
 
 
-def mixdown(sound: Sound, rate: int) -> Iterator[Samples]:
+def mixdown(sound: Sound, rate: int, progress: Progress | None = None) -> Iterator[Samples]:
     """A first pass finds the level, and the channels that are inverted."""
-    weights = _weights(sound)
+    weights, length = _weights(sound)
+    done = 0
     for own_rate, blocks in groupby(sound(), key=lambda entry: entry[0]):
         resampler = soxr.ResampleStream(own_rate, rate, 1)
         for _, block in blocks:
             yield np.clip(resampler.resample_chunk(block @ weights[block.shape[1]]), -1, 1)
+            done += len(block)
+            if progress:
+                progress(done / length)
         yield np.clip(resampler.resample_chunk(np.zeros(0, np.float32), last=True), -1, 1)
 
 
-def _weights(sound: Sound) -> dict[int, Samples]:
-    """For each number of channels that occurs, what to multiply them by."""
+def _weights(sound: Sound) -> tuple[dict[int, Samples], int]:
+    """For each number of channels that occurs, what to multiply them by; and the length."""
     products: dict[int, np.ndarray] = {}
-    peak, length = 1e-6, 1
+    peak, length = 1e-6, 0
     for _, block in sound():
         if len(block):
             centred = (block - block.mean(axis=0)).astype(np.float64)
@@ -48,5 +54,5 @@ def _weights(sound: Sound) -> dict[int, Samples]:
         shares = np.where(agreement < 0, -1, 1) * np.sqrt(product.diagonal())
         mixes[channels] = mix = shares / (abs(shares).sum() or 1)
         energy += mix @ product @ mix
-    gain = min(_PEAK / peak, LOUDNESS / np.sqrt(energy / length))
-    return {channels: (mix * gain).astype(np.float32) for channels, mix in mixes.items()}
+    gain = min(_PEAK / peak, LOUDNESS / np.sqrt(energy / max(length, 1)))
+    return {channels: (mix * gain).astype(np.float32) for channels, mix in mixes.items()}, length

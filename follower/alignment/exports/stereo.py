@@ -9,7 +9,7 @@ import numpy as np
 import soundfile
 
 from follower.alignment.exports.midi import sounded_parts
-from follower.alignment.exports.mixdown import LOUDNESS, Sound, mixdown
+from follower.alignment.exports.mixdown import LOUDNESS, Progress, Sound, mixdown
 from follower.alignment.result import Alignment
 from follower.audio.recording import Samples
 from follower.errors import FollowerError
@@ -28,7 +28,7 @@ def stereo_format(path: Path) -> str:
     return FORMATS[path.suffix.lower()]
 
 
-def write_stereo(path: Path, alignment: Alignment, sound: Sound) -> None:
+def write_stereo(path: Path, alignment: Alignment, sound: Sound, progress: Progress | None = None) -> None:
     semitones, cents = divmod(1200 * math.log2(alignment.pitch / 440) + 50, 100)
     notes = [
         note._replace(pitch=min(max(note.pitch + int(semitones), 0), 127))
@@ -40,7 +40,7 @@ def write_stereo(path: Path, alignment: Alignment, sound: Sound) -> None:
     with replacing(path) as draft:
         try:
             with soundfile.SoundFile(draft, "w", _RATE, 2, format=stereo_format(path)) as file:
-                for left, right in zip(_even(mixdown(sound, _RATE)), score, strict=False):
+                for left, right in zip(_even(mixdown(sound, _RATE, progress)), score, strict=False):
                     file.write(np.column_stack([left, np.tanh(gain * right[: len(left)])]))
         except soundfile.LibsndfileError as error:
             raise FollowerError(f"cannot write {path}: {error.error_string}") from None

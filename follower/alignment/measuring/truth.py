@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from follower.score.names import find_bar
 VERSION = 1
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 50
+_CHORD_S = 0.25
 _ROUNDING = 0.002  # quarters; a typed 0.333 means the onset at a third
 
 Row = dict[str, str]
@@ -28,6 +29,8 @@ class _Point(NamedTuple):
     time: float
     place: float
     take: str
+    has_offset: bool
+    line: int
 
 
 def read_truth(path: Path, score: Score) -> tuple[Course, ...]:
@@ -35,15 +38,15 @@ def read_truth(path: Path, score: Score) -> tuple[Course, ...]:
     points = []
     for line, row in _rows(path):
         try:
-            points.append(_Point(_seconds(row["time"]), _place(row, score), row.get("take", "")))
+            time, place = _seconds(row["time"]), _place(row, score)
         except FollowerError as error:
             raise FollowerError(f"{path}, line {line}: {error}") from None
+        if row.get("grace") != "1":  # a grace note sounds before its place
+            points.append(_Point(time, place, row.get("take", ""), bool(row.get("offset")), line))
     if not points:
         raise FollowerError(f"{path} has no rows below its header")
     points.sort(key=lambda point: point.time)
-    # The notes of a chord count once, at the middle one's time.
-    chords = (list(notes) for _, notes in groupby(points, key=lambda point: point[1:]))
-    points = [notes[len(notes) // 2] for notes in chords]
+    points = [notes[len(notes) // 2] for notes in _chords(path, points)]
 
     onsets = onset_places(score)
     times, places = np.array([point[:2] for point in points]).T
@@ -57,6 +60,20 @@ def read_truth(path: Path, score: Score) -> tuple[Course, ...]:
     return tuple(Course(score, onsets, *take) for take in takes)
 
 
+def _chords(path: Path, points: list[_Point]) -> list[list[_Point]]:
+    """The notes of a chord are one onset."""
+    chords = [points[:1]]
+    for last, point in pairwise(points):
+        is_again = (point.place, point.take) == (last.place, last.take)
+        if is_again and not point.has_offset and point.time > last.time:
+            raise FollowerError(f"{path}, line {point.line}: the same bar again needs an offset")
+        if is_again and point.time - last.time <= _CHORD_S:
+            chords[-1].append(point)
+        else:
+            chords.append([point])
+    return chords
+
+
 def _rows(path: Path) -> Iterator[tuple[int, Row]]:
     text = read_text(path)
     try:
@@ -64,7 +81,8 @@ def _rows(path: Path) -> Iterator[tuple[int, Row]]:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         for cells in reader:
             cells = [cell.strip() for cell in cells]
-            if reader.line_num <= header_line or not any(cells) or cells[0].startswith("#"):
+            # A remark starts with #, but so does a spreadsheet's #VALUE!
+            if reader.line_num <= header_line or not any(cells) or re.match("#(?![A-Z]+[/!?])", cells[0]):
                 continue
             if [_name(cell) for cell in cells] == names:
                 continue
