@@ -31,7 +31,9 @@ class CueTracker:
         self.go_to(bar)
 
     def go_to(self, bar: int) -> None:
-        self._begin_pass(self._score.bars[bar - 1].start)
+        start = self._score.bars[bar - 1].start
+        self._begin_pass(start)
+        self._rests = next((note.start for note in self._score.notes if note.start >= start), start) - start
 
     def join_late(self) -> None:
         """The music began a few seconds ago, so the cues at its start are still due."""
@@ -48,6 +50,7 @@ class CueTracker:
         if 0 <= place - self._front <= _SLACK:
             return self._go_on(place)
         reach = _SLACK + _FASTER * position.tempo / 60 * min(self._unseen, _LATEST) / FRAMES_PER_SECOND
+        reach += self._rests
         jump = self._jump_to(position, place, reach)
         if jump is None and self._is_on_the_way(place, reach):
             return self._go_on(place)
@@ -63,6 +66,7 @@ class CueTracker:
 
     def _go_on(self, place: float) -> list[Cue]:
         self._unseen = self._away = 0
+        self._rests = 0
         self._stopped = self._stopped and place <= self._front
         return self._pass(place)
 
@@ -70,6 +74,7 @@ class CueTracker:
         self._front = start - 2 * EPSILON  # the furthest place of this pass
         self._unseen = 0  # frames of music since the position was last on its way
         self._away = 0  # sure frames somewhere else since then
+        self._rests = 0.0  # quarters before the first note, which go by unheard
         self._stopped = False
 
     def _pass(self, place: float) -> list[Cue]:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from follower.position import Position, State
-from follower.score.model import Bar, Score
+from follower.score.model import Bar, Note, Score
 from follower.turning.cues import Cue, CueTracker
 
 SCORE = Score("", (), tuple(Bar(str(number + 1), 4.0 * number, 4.0) for number in range(40)), ())
@@ -80,6 +80,11 @@ def test_starting_again_at_a_cue_fires_it_again():
 
 def test_going_on_after_a_stop_does_not():
     assert fired(play(0, 17) + stop(17) + play(17, 20)) == ["top", "a", "b"]
+
+
+def test_a_cue_in_the_opening_rests_fires_with_the_first_note():
+    tracker = CueTracker(Score("", (), SCORE.bars, (Note(7, 1, 60),)), CUES)
+    assert fired(play(7, 9), tracker) == ["top", "a"]
 
 
 def test_going_to_a_bar_arms_its_cues_and_fires_them_only_with_the_music():

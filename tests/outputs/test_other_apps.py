@@ -75,11 +75,12 @@ def test_a_wrong_preset_is_refused_before_the_music(tmp_path, content, cause):
 
 
 MIDI_TABLET = """
-import mido
+import mido, sys
 with mido.open_input("in", virtual=True, client_name="tablet") as port:
     print("ready", flush=True)
-    for message in port:
-        print(message.hex(), flush=True)
+    sys.stdin.read()
+    for message in port.iter_pending():
+        print(message.hex())
 """
 
 
@@ -92,7 +93,9 @@ def test_midi_presets(minuet_wav):
         "jackd", "-n", name, "--no-realtime", "--sync", "-d", "dummy", env=env, stdout=subprocess.DEVNULL
     ):
         subprocess.run(["jack_wait", "--wait", "--timeout", "60"], env=env, check=True, capture_output=True)
-        with running(sys.executable, "-c", MIDI_TABLET, env=env, stdout=subprocess.PIPE) as tablet:
+        with running(
+            sys.executable, "-c", MIDI_TABLET, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        ) as tablet:
             assert tablet.stdout.readline() == "ready\n"
             assert (
                 ended(start_follower("replay", MINUET, minuet_wav, "--app", "forscore=TABLET", env=env))[0]
@@ -100,8 +103,7 @@ def test_midi_presets(minuet_wav):
             )
             assert ended(start_follower("apps", "mobilesheets=tablet", "previous", env=env))[0] == 0
             status, _, err = ended(start_follower("apps", "forscore=organ", env=env))
-            tablet.terminate()
-            assert tablet.stdout.read().splitlines() == ["B0 66 7F"] * 3 + ["90 11 7F", "80 11 40"]
+            assert tablet.communicate()[0].splitlines() == ["B0 66 7F"] * 3 + ["90 11 7F", "80 11 40"]
     assert status == 1 and "tablet:in" in err
 
 
