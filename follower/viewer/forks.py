@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from follower.position import Position
+from follower.position import Position, State
 from follower.score.model import EPSILON, JumpKind, Score
 from follower.turning.turner import SETTLED
 
@@ -36,7 +36,9 @@ class ForkWatch:
     def update(self, position: Position | None, visible: range) -> Fork | None:
         if visible != self._visible:
             self._visible, self._fork = visible, None
-        if position and position.sure and position.bar in visible:
+        if position and position.state in (State.WAITING, State.PAUSED):
+            self._fork = None  # a strip would hide bars from which the player may start again
+        elif position and position.sure and position.bar in visible:
             self._fork = self._ahead(position)
         return self._fork
 

@@ -70,7 +70,7 @@ def test_a_tablet_follows_and_obeys_hands(serve, stand):
             shows(page, picture)
             assert isinstance(daemon.command(), LookAt)
 
-    page.click("#open-menu")
+    page.keyboard.press("m")
     page.click("#pause")
     assert daemon.command() == Pause()
     page.fill("#goto-bar", "B")

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from viewer_kit import REPEAT_FROM, REPEAT_TO, piece_of, position_at, write_score
 
+from follower.position import State
 from follower.score.model import Bar
 from follower.turning.pages import PageMap
 from follower.viewer.books import OwnBook
@@ -56,6 +57,12 @@ def test_a_fork_is_seen_ahead_and_held_until_the_music_tells(repeated):
     assert watch.update(position_at(score, 21), visible) == fork
     assert watch.update(position_at(score, 25, sure=False), visible) == fork
     assert watch.update(position_at(score, 5), range(1, 13)) is None
+
+
+def test_a_stop_uncovers_the_page(repeated):
+    watch, visible = ForkWatch(repeated.score), range(13, 25)
+    assert watch.update(position_at(repeated.score, 23), visible)
+    assert not watch.update(position_at(repeated.score, 23, state=State.WAITING), visible)
 
 
 @pytest.mark.parametrize("chance", [0.01, 0.99])

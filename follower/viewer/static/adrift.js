@@ -17,8 +17,17 @@ export function turnedAdrift(pages, by) {
   const count = layout === "one" ? 1 : 2;
   const step = layout === "two" ? 2 : 1;
   const left = Math.min(...pages.pictures) + by * step;
-  const pictures = [left, left + 1].slice(0, count).filter((picture) => picture >= 1 && picture <= pages.last);
+  const pictures = [left, left + 1]
+    .slice(0, count)
+    .filter((picture) => picture >= 1 && picture <= pages.last);
   if (pictures.length < (layout === "half" ? 2 : 1)) return null;
   const swapped = layout === "half" && left % 2 === 0;
-  return { ...pages, layout, pictures: swapped ? pictures.reverse() : pictures, swapped, strips: [], ahead: [] };
+  return {
+    ...pages,
+    layout,
+    pictures: swapped ? pictures.reverse() : pictures,
+    swapped,
+    strips: [],
+    ahead: [],
+  };
 }

@@ -5,7 +5,17 @@ const WIDEST_EDGE_PX = 110;
 const SWIPE_PX = 60;
 const TAP_PX = 14;
 
-const KEYS = { ArrowRight: 1, ArrowDown: 1, PageDown: 1, " ": 1, Enter: 1, ArrowLeft: -1, ArrowUp: -1, PageUp: -1, Backspace: -1 };
+const KEYS = {
+  ArrowRight: 1,
+  ArrowDown: 1,
+  PageDown: 1,
+  " ": 1,
+  Enter: 1,
+  ArrowLeft: -1,
+  ArrowUp: -1,
+  PageUp: -1,
+  Backspace: -1,
+};
 
 export function watchGestures(stage, { turn, tap }) {
   let down = null;

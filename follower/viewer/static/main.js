@@ -76,7 +76,12 @@ function turn(by) {
 
 function sendSetup() {
   const { width, height } = screenSize();
-  send({ show: settings.show, layout: settings.layout, width: width / staffHeight(), height: height / staffHeight() });
+  send({
+    show: settings.show,
+    layout: settings.layout,
+    width: width / staffHeight(),
+    height: height / staffHeight(),
+  });
 }
 
 function refit() {

@@ -42,6 +42,11 @@ export function wireMenu(send, changed) {
   onSubmit("goto", "goto-bar", "goto", () => menu.close());
   onSubmit("lesson", "begins", "begins");
   document.addEventListener("fullscreenchange", () => press("full", Boolean(document.fullscreenElement)));
+  // Space and Enter turn pages, so the menu has a key of its own.
+  document.addEventListener("keydown", ({ key, target, ctrlKey, metaKey }) => {
+    if (key.toLowerCase() === "m" && !ctrlKey && !metaKey && !target.closest("input, dialog[open]"))
+      menu.showModal();
+  });
   element("full").hidden = !document.fullscreenEnabled;
   showSettings();
 }
@@ -49,13 +54,15 @@ export function wireMenu(send, changed) {
 function showSettings() {
   document.documentElement.classList.toggle("dark", settings.dark);
   press("dark", settings.dark);
-  for (const radio of element("layout").querySelectorAll("input")) radio.checked = radio.value === settings.layout;
+  for (const radio of element("layout").querySelectorAll("input"))
+    radio.checked = radio.value === settings.layout;
   element("smaller").disabled = settings.size <= -MOST_SIZE_STEPS;
   element("larger").disabled = settings.size >= MOST_SIZE_STEPS;
 }
 
 export function offerPiece({ titles, index, choices, shown, shared }) {
-  const fill = (id, names, chosen) => element(id).replaceChildren(...names.map((name, at) => new Option(name, name, false, at === chosen)));
+  const fill = (id, names, chosen) =>
+    element(id).replaceChildren(...names.map((name, at) => new Option(name, name, false, at === chosen)));
   fill("piece", titles, index);
   fill("show", choices, choices.indexOf(shown));
   element("piece-row").hidden = titles.length < 2;

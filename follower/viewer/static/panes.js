@@ -13,7 +13,12 @@ export function roomFor(pages, { width, height }) {
 export function arrange(pages, sheets, screen) {
   const room = roomFor(pages, screen);
   const panes = sheets.map((sheet, index) => {
-    const place = { x: (room.width - sheet.width) / 2, y: (room.height - sheet.height) / 2, width: sheet.width, height: sheet.height };
+    const place = {
+      x: (room.width - sheet.width) / 2,
+      y: (room.height - sheet.height) / 2,
+      width: sheet.width,
+      height: sheet.height,
+    };
     if (pages.layout === "two") place.x = index ? room.width : room.width - sheet.width;
     if (room.height < screen.height) place.y += index * room.height;
     return { sheet, place, window: place };
@@ -37,7 +42,8 @@ function rectangle({ place }, [, left, top, right, bottom]) {
 }
 
 /** A rest of many bars has one box, which carries the first of them. */
-export const boxOf = (sheet, bar) => (bar > sheet.last ? undefined : sheet.boxes.findLast((box) => box[0] <= bar));
+export const boxOf = (sheet, bar) =>
+  bar > sheet.last ? undefined : sheet.boxes.findLast((box) => box[0] <= bar);
 
 /** The rectangle of a bar, and the bars that share it; or null if it is not on the screen. */
 export function findBar(panes, bar) {
@@ -52,10 +58,13 @@ export function findBar(panes, bar) {
 
 export function barAt(panes, x, y, reach) {
   for (const pane of panes.filter(({ sheet }) => sheet.exact)) {
-    const hit = pane.sheet.boxes.find((box) => overlap(rectangle(pane, box), { x, y: y - reach, width: 0, height: 2 * reach }));
+    const hit = pane.sheet.boxes.find((box) =>
+      overlap(rectangle(pane, box), { x, y: y - reach, width: 0, height: 2 * reach }),
+    );
     if (hit) return hit[0];
   }
   return null;
 }
 
-export const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+export const overlap = (a, b) =>
+  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;

@@ -30,7 +30,8 @@ export async function showPages(pages, failed) {
     return;
   }
   const screen = screenSize();
-  const fetchAll = (pictures) => Promise.all(pictures.map((picture) => sheet(pages.folder, picture, roomFor(pages, screen))));
+  const fetchAll = (pictures) =>
+    Promise.all(pictures.map((picture) => sheet(pages.folder, picture, roomFor(pages, screen))));
   try {
     const sheets = await fetchAll(pages.pictures);
     if (painting !== latest) return;

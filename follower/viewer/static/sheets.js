@@ -23,7 +23,10 @@ export function sheet(folder, picture, room) {
   for (const [oldKey, old] of kept) {
     if (kept.size <= KEPT) break;
     kept.delete(oldKey);
-    old.then(({ bitmap }) => bitmap.close(), () => {});
+    old.then(
+      ({ bitmap }) => bitmap.close(),
+      () => {},
+    );
   }
   return found;
 }

@@ -34,6 +34,7 @@ export function showNumbers({ number = "–", beat = "–", beats = 0 }) {
   write("large-beat", beat);
   const dots = element("beats");
   const count = beats > MOST_BEATS ? 0 : beats;
-  if (dots.children.length !== count) dots.replaceChildren(...Array.from({ length: count }, () => document.createElement("i")));
+  if (dots.children.length !== count)
+    dots.replaceChildren(...Array.from({ length: count }, () => document.createElement("i")));
   [...dots.children].forEach((dot, index) => dot.classList.toggle("now", index + 1 === beat));
 }

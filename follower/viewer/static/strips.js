@@ -5,8 +5,15 @@ import { boxOf, findBar, overlap } from "./panes.js";
 
 const LABEL_PX = 28;
 const INSET_PX = 6;
-// Scale, and share of the line's length: tried in turn until one finds room.
-const SHAPES = [[0.98, 1], [0.8, 1], [0.65, 1], [0.8, 0.5], [0.6, 0.5], [0.5, 1], [0.6, 0.33], [0.35, 1], [0.4, 0.4]];
+const WHOLE_LINES = [0.98, 0.8, 0.65]; // scales, tried in turn until one finds room
+const SQUEEZED = [
+  [0.8, 0.5],
+  [0.6, 0.5],
+  [0.5, 1],
+  [0.6, 0.33],
+  [0.35, 1],
+  [0.4, 0.4],
+]; // and a share of the line
 const STEP_PX = 12;
 
 /** Draws the strips, and returns the rectangle and the bar of each. */
@@ -31,19 +38,23 @@ export function drawStrips(context, screen, panes, pages, sheets, staff) {
 }
 
 function findPlace(screen, sheet, fullHeight, taken) {
-  // Of a PDF page it is not known where in the line a bar lies.
-  for (const [scale, share] of SHAPES.filter(([, share]) => sheet.exact || share === 1)) {
+  const onePageWide = 2 * sheet.width > screen.width + 1;
+  const sides = (width) => [INSET_PX, screen.width - width - INSET_PX];
+  const middle = (width) => [(screen.width - width) / 2];
+  const tries = [
+    ...(onePageWide ? WHOLE_LINES.map((scale) => [scale, 1, middle]) : []),
+    ...WHOLE_LINES.map((scale) => [scale, 1, sides]),
+    // Of a PDF page it is not known where in the line a bar lies.
+    ...SQUEEZED.filter(([, share]) => sheet.exact || share === 1).map((shape) => [...shape, sides]),
+  ];
+  for (const [scale, share, columns] of tries) {
     const [width, height] = [sheet.width * share * scale, fullHeight * scale + LABEL_PX];
     const lowest = screen.height - height - INSET_PX;
-    const rows = [INSET_PX, lowest];
+    const rows = lowest < 0 ? [] : [INSET_PX, lowest];
     for (let y = INSET_PX + STEP_PX; y < lowest; y += STEP_PX) rows.push(y);
-    const centred = 2 * sheet.width > screen.width + 1 ? [(screen.width - width) / 2] : [];
-    for (const y of lowest < 0 ? [] : rows) {
-      for (const x of [...centred, INSET_PX, screen.width - width - INSET_PX]) {
-        const place = { x, y, width, height, scale, share };
-        if (!taken.some((other) => overlap(place, other))) return place;
-      }
-    }
+    const places = rows.flatMap((y) => columns(width).map((x) => ({ x, y, width, height, scale, share })));
+    const free = places.find((place) => !taken.some((other) => overlap(place, other)));
+    if (free) return free;
   }
   return null;
 }
@@ -52,21 +63,41 @@ function draw(context, { x, y, width, height, scale, share }, sheet, band, box, 
   const outline = new Path2D();
   outline.roundRect(x, y, width, height, 10);
   context.save();
-  context.clip(outline);
-  context.fillStyle = colour("paper");
+  // A margin of blank paper sets it off from the music around it.
+  Object.assign(context, {
+    fillStyle: colour("paper"),
+    strokeStyle: colour("paper"),
+    lineWidth: 2 * INSET_PX,
+  });
+  context.stroke(outline);
   context.fill(outline);
+  context.clip(outline);
   const pixels = sheet.bitmap.height / sheet.height;
   const left = Math.min(box[1], 1 - share);
-  const source = [left * sheet.bitmap.width, band.top * pixels, share * sheet.bitmap.width, band.height * pixels];
+  const source = [
+    left * sheet.bitmap.width,
+    band.top * pixels,
+    share * sheet.bitmap.width,
+    band.height * pixels,
+  ];
   context.drawImage(sheet.bitmap, ...source, x, y + LABEL_PX, width, band.height * scale);
   context.fillStyle = colour("accent");
   context.fillRect(x, y, width, LABEL_PX);
   if (sheet.exact) {
     context.globalAlpha = 0.12;
-    context.fillRect(x + ((box[1] - left) * width) / share, y + LABEL_PX, ((box[3] - box[1]) * width) / share, height);
+    context.fillRect(
+      x + ((box[1] - left) * width) / share,
+      y + LABEL_PX,
+      ((box[3] - box[1]) * width) / share,
+      height,
+    );
     context.globalAlpha = 1;
   }
-  Object.assign(context, { fillStyle: colour("paper"), font: `600 17px ${getComputedStyle(document.body).fontFamily}`, textBaseline: "middle" });
+  Object.assign(context, {
+    fillStyle: colour("paper"),
+    font: `600 17px ${getComputedStyle(document.body).fontFamily}`,
+    textBaseline: "middle",
+  });
   context.fillText(label, x + 14, y + LABEL_PX / 2 + 1);
   context.restore();
   Object.assign(context, { strokeStyle: colour("accent"), lineWidth: 2 });
