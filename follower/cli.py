@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from follower.errors import FollowerError
-from follower.files import printable
+from follower.files import printable, reason
 
 COMMANDS = {
     "listen": "follow the microphone until Ctrl-C",
@@ -58,15 +58,23 @@ def run(arguments: Sequence[str]) -> int:
         command.configure(parser)
         status: int = command.run(parser.parse_intermixed_args(arguments[1:]))
     except FollowerError as error:
-        print(f"follower: {printable(str(error))}", file=sys.stderr)
-        return 1
+        return _refuse(str(error))
     except SystemExit as end:
         return int(end.code or 0)
     except BrokenPipeError:
         return 0
+    except OSError as error:
+        return _refuse(f"{error.filename}: {reason(error)}" if error.filename else reason(error))
+    except MemoryError:
+        return _refuse("there is not enough memory")
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def _refuse(cause: str) -> int:
+    print(f"follower: {printable(cause)}", file=sys.stderr)
+    return 1
 
 
 def _overview(arguments: Sequence[str]) -> NoReturn:

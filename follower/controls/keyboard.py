@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from follower.events import ChoosePiece, Command, GoTo, NextPage, Pause, PreviousPage, Resume, Submit
 from follower.outputs.console import Console
 
-HELP = "Keys: arrows or space turn, g goes to a bar, p pauses, r resumes, n takes the next piece, q quits."
+HELP = "Keys: arrows turn, g go to a bar, p pause, r resume, n next piece, q quit"
 
 _KEY = re.compile(r"\x1b[\[O][0-9;]*[@-~]|.", re.DOTALL)
 _ENTER = ("\n", "\r")
@@ -28,6 +28,7 @@ _COMMANDS: dict[str, Command] = {
     "n": ChoosePiece(),
 }
 _REPEAT_SECONDS = 0.1  # no foot is this quick: the pedal is being held down
+_FORGET_SECONDS = 8  # or a stray digit would swallow the pedal's space or Enter
 _POLL_SECONDS = 0.1
 
 
@@ -40,6 +41,9 @@ class Keys:
         self._last = ("", 0.0)
 
     def type(self, text: str, now: float) -> None:
+        """Also call it with no text, as time goes by."""
+        if now - self._last[1] > _FORGET_SECONDS:
+            self.bar = None
         held = self._last[0] if now - self._last[1] < _REPEAT_SECONDS else ""
         for key in _KEY.findall(text.replace("\x1bO", "\x1b[")):
             self._last = key, now
@@ -79,11 +83,13 @@ def reading_keys(submit: Submit, quit_: Callable[[], None], console: Console) ->
                     continue
                 if termios.tcgetattr(terminal)[tty.LFLAG] & termios.ICANON:  # the shell had it, after Ctrl-Z
                     tty.setcbreak(terminal)
-                if select.select([terminal], [], [], _POLL_SECONDS)[0]:
-                    if not (typed := os.read(terminal, 256)):
-                        return
-                    keys.type(typed.decode(errors="ignore"), time.monotonic())
-                    console.prompt = "" if keys.bar is None else f"go to bar: {keys.bar}"
+                typed = b""
+                if select.select([terminal], [], [], _POLL_SECONDS)[0] and not (
+                    typed := os.read(terminal, 256)
+                ):
+                    return
+                keys.type(typed.decode(errors="ignore"), time.monotonic())
+                console.prompt = "" if keys.bar is None else f"go to bar: {keys.bar}"
 
     earlier = termios.tcgetattr(terminal)
     reader = threading.Thread(target=read, name="keys", daemon=True)

@@ -34,6 +34,7 @@ def folder(tmp_path, minuet_wav, monkeypatch):
     [
         ("gone.mxl take.wav", "gone.mxl"),
         ("score.musicxml gone.wav", "gone.wav: no such file"),
+        pytest.param(f"score.musicxml {'x' * 300}", "too long", id="long name"),
         ("empty.mxl take.wav", "empty"),
         ("score.musicxml empty.wav", "empty"),
         ("cut.musicxml take.wav", "cut short"),

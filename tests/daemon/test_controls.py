@@ -101,6 +101,14 @@ def test_keys(typed, commands):
     assert taken == commands
 
 
+def test_a_stray_digit_is_forgotten():
+    taken = []
+    keys = Keys(taken.append, None)
+    keys.type("7", 1)
+    keys.type("\n", 60)
+    assert taken == [NextPage()]
+
+
 def test_a_pedal_that_is_held_down_does_not_race_through_the_pages():
     taken = []
     keys = Keys(taken.append, None)
