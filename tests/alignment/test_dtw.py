@@ -178,3 +178,11 @@ def test_bad_input_is_named(x, y, options, message):
 def test_the_manuals_examples():
     result = doctest.testfile(str(Path(__file__).parents[2] / "docs/dtw.md"), module_relative=False)
     assert result.attempted and not result.failed
+
+
+@pytest.mark.parametrize(("x", "y"), [([2], [5]), ([2], [5, 1, 2]), ([5, 1, 2], [2])])
+@pytest.mark.parametrize("window", [None, 5])
+def test_a_single_element_meets_every_other(x, y, window):
+    found = dtw(x, y, window=window)
+    assert found.path.tolist() == [[i, j] for i in range(len(x)) for j in range(len(y))]
+    assert found.distance == (3 if len(x) == len(y) else 4)

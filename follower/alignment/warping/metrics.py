@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from follower.alignment.warping.lanes import LANES, Lanes, if_less, load, magnitude, root, spread, store
-from follower.jit import kernel
+from follower.jit import inner
 
 Floats = NDArray[np.float64]
 
@@ -13,7 +13,7 @@ TOGETHER = 4  # diagonals measured in one pass, since they read nearly the same 
 LARGEST_VALUE = 1e150  # its square can still be summed
 
 
-@kernel
+@inner
 def lay_out(values: Floats, length: int, backwards: bool, laid: Floats, at: int) -> bool:
     """Copy with one dimension after another, and tell whether every value is usable.
 
@@ -29,7 +29,7 @@ def lay_out(values: Floats, length: int, backwards: bool, laid: Floats, at: int)
     return usable
 
 
-@kernel
+@inner
 def _fold(total: Lanes, gap: Lanes, metric: int) -> Lanes:
     if metric <= SQUARED:
         return total + gap * gap
@@ -37,7 +37,7 @@ def _fold(total: Lanes, gap: Lanes, metric: int) -> Lanes:
     return total + gap if metric == MANHATTAN else if_less(total, gap, gap, total)
 
 
-@kernel
+@inner
 def measure(
     laid: Floats, shape: tuple[int, int, int], metric: int,
     x_at: int, y_at: int, count: int, costs: Floats, at: int, stride: int,

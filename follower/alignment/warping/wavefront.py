@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from follower.alignment.warping.lanes import LANES, if_less, load, numbered, set_bits, spread, store
 from follower.alignment.warping.metrics import EUCLIDEAN, GIVEN, MANHATTAN, TOGETHER, Floats, lay_out, measure
 from follower.alignment.warping.steps import BEGINS_I, BEGINS_K, LANDS_I, LANDS_K, STEP, WEIGHT
-from follower.jit import kernel
+from follower.jit import inner, kernel
 
 Ints = NDArray[np.int64]
 Bytes = NDArray[np.uint8]
@@ -30,12 +30,11 @@ def band(rows: int, columns: int, window: int, table: Floats) -> Ints:
         margin = max(margin, int(table[move, LANDS_K]))
     limits = np.empty((rows + columns - 1, 5), np.int64)
     span, width = rows + columns - 2, window * (rows - 1)
-    first = after = 0
+    first, after = 0, width // max(span, 1)
     for k in range(span + 1):
-        while first * span < k * (rows - 1) - width:
-            first += 1
-        while after < rows and after * span <= k * (rows - 1) + width:
-            after += 1
+        # The band's middle moves by less than a row from one diagonal to the next.
+        first += first * span < k * (rows - 1) - width
+        after += after * span <= k * (rows - 1) + width
         low, high = max(k - columns + 1, 0), min(k + 1, rows)
         limits[k, FIRST] = max(first, low)
         limits[k, AFTER] = max(min(after, high), first, low)
@@ -44,7 +43,7 @@ def band(rows: int, columns: int, window: int, table: Floats) -> Ints:
     return limits
 
 
-@kernel
+@inner
 def _place_pointers(limits: Ints, sharing: int) -> int:
     """Give each diagonal its back-pointers, 2 ** sharing diagonals to a byte, and count the bytes."""
     size = base = 0
@@ -69,7 +68,7 @@ def _plan(table: Floats) -> tuple[Ints, int, int]:
     return np.empty((depth, len(table), 2), np.int64), pad, depth
 
 
-@kernel
+@inner
 def _locate(table: Floats, plan: Ints, pad: int, stride: int) -> None:
     """Where each move into the cell i = 0 lands, and where it begins: -1 if its step begins earlier."""
     mask = len(plan) - 1
@@ -87,19 +86,19 @@ def _trace_back(
 ) -> tuple[float, Ints]:
     """The path that ends in row i of diagonal k, and its weight, with its first cell as a diagonal move."""
     path, at, weight = np.empty((k + 1, 2), np.int64), k + 1, table[0, 2]
-    bits = 8 >> sharing
+    shared, bits, moves = (1 << sharing) - 1, 8 >> sharing, np.uint64(len(table))
     while i > 0 or not starts[k]:
-        step = pointers[limits[k, POINTERS] + i] >> (k & (1 << sharing) - 1) * bits & (1 << bits) - 1
-        move = 1 + step
-        while table[move, STEP] < step:
-            move += 1
-        while move < len(table) and table[move, STEP] == step:
-            at -= 1
-            path[at, 0] = i - int(table[move, LANDS_I])
-            path[at, 1] = k - int(table[move, LANDS_K]) - path[at, 0]
-            weight += table[move, WEIGHT]
-            move += 1
-        i, k = i - int(table[move - 1, BEGINS_I]), k - int(table[move - 1, BEGINS_K])
+        byte = pointers[np.uint64(limits[np.uint64(k), POINTERS] + i)]
+        step, end_i, end_k = byte >> (k & shared) * bits & (1 << bits) - 1, i, k
+        # A search, where a look-up would do, lets the processor guess the step and run ahead.
+        for move in range(np.uint64(1), moves):
+            if table[move, STEP] > step:
+                break
+            if table[move, STEP] == step:
+                at -= 1
+                path[np.uint64(at), 0], path[np.uint64(at), 1] = i, k - i
+                i, k = end_i - int(table[move, BEGINS_I]), end_k - int(table[move, BEGINS_K])
+                weight += table[move, WEIGHT]
     path[at - 1, 0], path[at - 1, 1] = 0, k
     return weight, path[at - 1 :]
 
@@ -142,6 +141,7 @@ def search(
     along_x, along_y = table[0, 0], table[0, 1]
     by_mean = along_x + along_y == table[0, 2] and not open_begin
     best, distance, last, given = np.inf, NO_PATH, -1, 0
+    shared, bits = (1 << sharing) - 1, 8 >> sharing
     zero, infinity = spread(0.0), spread(np.inf)
     three_moves = steps == 3 and len(table) == 4  # as in the commonest patterns, which then fit in registers
     weights = spread(table[1, WEIGHT]), spread(table[-2, WEIGHT]), spread(table[-1, WEIGHT])
@@ -154,18 +154,21 @@ def search(
             for i in range(low, limits[k, AFTER_COST]):
                 costs[here + i] = x[given]
                 given += 1
-        elif k % TOGETHER == 0:
+        elif not k & TOGETHER - 1:
             count = limits[min(k + TOGETHER, diagonals) - 1, AFTER_COST] - low
             y_low = y_at + columns - 1 - k + low
             measure(space, shape, metric, x_at + low, y_low, count, space, ring + here + low, stride)
 
-        for i in range(limits[max(k - depth, 0), FIRST], first, LANES):
-            store(totals, here + i, infinity)
-        place_value = spread(1 << (k & (1 << sharing) - 1) * (8 >> sharing))
+        stale = limits[np.uint64(max(k - depth, 0)), FIRST]  # where this row of the ring began last time
+        while stale < first:
+            store(totals, here + stale, infinity)
+            stale += LANES
+        place_value = spread(1 << (k & shared) * bits)
         pointer, end = limits[band_k, POINTERS], spread(after)
         if three_moves:
             one, two, three = plan[row, 1, 1], plan[row, 2, 1], plan[row, 3, 1]
-            for i in range(first, after, LANES):
+            i = first
+            while i < after:
                 cost = load(costs, here + i)
                 least = load(totals, one + i) + weights[0] * cost
                 second = load(totals, two + i) + weights[1] * cost
@@ -178,6 +181,7 @@ def search(
                 least = if_less(third, least, third, least)
                 store(totals, here + i, if_less(numbered(i), end, least, infinity))
                 set_bits(pointers, pointer + i, if_less(numbered(i), end, choice, zero))
+                i += LANES
         else:
             for i in range(first, after, LANES):
                 outside = if_less(numbered(i), end, zero, infinity)
