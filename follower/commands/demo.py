@@ -41,8 +41,7 @@ def run(arguments: Namespace) -> int:
         watched = sys.stdout.isatty() or output.wants_viewer or output.osc or output.apps or output.control
         realtime = not arguments.fast and bool(arguments.realtime or arguments.sound or watched)
         samples = np.concatenate(list(demo_recording(_RATE)))[:, None]
-        print("This performance is synthesized, with rubato and a few slips.")
-        print("The follower is told nothing about it, not even which repeats it takes.", flush=True)
+        print("This performance is synthesized, with rubato and a few slips.", flush=True)
         following = Run(settings, plans, stop, realtime)
         blocks = _aloud(samples, following.say) if arguments.sound else [samples]
         source = Blocks(_RATE, 1, len(samples) / _RATE, blocks)

@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
-from functools import partial
 
 from follower.config.settings import VIEW_PORT, Settings
 from follower.daemon.background import Background, Guarded
@@ -79,10 +78,10 @@ class Run:
                 return
 
     def _prepare(self, rate: int) -> SetList:
-        followers = [
-            plan.follower(rate, partial(self._console.progress, f"Preparing {plan.piece.score.title}"))
-            for plan in self._plans
-        ]
+        followers = []
+        for plan in self._plans:
+            with self._console.task(f"Preparing {plan.piece.score.title}") as progress:
+                followers.append(plan.follower(rate, progress))
         return SetList([plan.piece for plan in self._plans], followers)
 
     def _add(self, name: str, output: Output) -> None:

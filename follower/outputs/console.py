@@ -3,12 +3,16 @@
 import os
 import sys
 import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TextIO
 
 from follower.files import printable
 
 _CLEAR = "\r\x1b[K"
 _BAR_WIDTH = 20
+_QUICK_SECONDS = 2
 
 
 def progress_bar(fraction: float) -> str:
@@ -47,6 +51,31 @@ class Console:
         elif task != self._task:
             self.note(f"{task}...")
         self._task = task
+
+    @contextmanager
+    def task(self, name: str) -> Iterator[Callable[[float], None]]:
+        """Yields a progress callback. A task that is slow without calling it, as compiling is, shows too."""
+        done, started, ended = 0.0, time.monotonic(), threading.Event()
+
+        def progress(fraction: float) -> None:
+            nonlocal done
+            done = min(fraction, 0.99)
+            self.progress(f"{name} ({time.monotonic() - started:.0f} s)" if self.is_live else name, done)
+
+        def tick() -> None:
+            wait = _QUICK_SECONDS
+            while not ended.wait(wait):
+                progress(done)
+                wait = 1
+
+        ticker = threading.Thread(target=tick, daemon=True)
+        ticker.start()
+        try:
+            yield progress
+        finally:
+            ended.set()
+            ticker.join()
+            self.draw("")
 
     def _write(self, stream: TextIO, text: str) -> None:
         with self._lock:
