@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from follower.audio.frames import BANDS, LOWEST_PITCH
 from follower.errors import FollowerError
-from follower.score.model import EPSILON, Jump, Ornament, Score
+from follower.score.model import EPSILON, Jump, Note, Ornament, Score
 
 Reals = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
 DOWNBEAT_FAVOUR = 3.0  # players start again on a downbeat this many times as often as elsewhere in the bar
+HANDS = 3  # 0: all play; 1: the top staff alone, be it a right hand or a soloist; 2: all but the top staff
+_MIDDLE_C = 60
 _MANY_GRACES = 4
 _SUDDEN = 0.15  # a written change of log tempo that counts as a new section
 
@@ -40,6 +42,7 @@ class Notes:
     pitch: Indices
     program: Indices
     event: Indices
+    hand: Indices
     extras: Indices  # rows of event and pitch: may be struck at any time in that event
 
 
@@ -79,9 +82,17 @@ def cut_events(
         pitch=np.array([note.pitch + transpose for note in main]).clip(0, 127),
         program=np.array([part.program for part in score.parts])[[note.part for note in main]],
         event=np.searchsorted(place, start - EPSILON),
+        hand=_hands(main),
         extras=np.array(extras, np.int64).reshape(-1, 2),
     )
     return _describe(score, place, notes, graces), notes
+
+
+def _hands(notes: list[Note]) -> Indices:
+    """A score on a single staff is parted at middle C."""
+    top = min((note.part, note.staff) for note in notes)
+    lower = np.array([(note.part, note.staff) != top for note in notes])
+    return 1 + (lower if lower.any() else np.array([note.pitch < _MIDDLE_C for note in notes]))
 
 
 def _describe(score: Score, place: Reals, notes: Notes, graces: Reals) -> Events:

@@ -24,7 +24,8 @@ _HURRY = 1.3
 @inner
 def believe(beam: Beam, events: Events, row: Record, settings: Settings) -> None:
     mind, paths, masses = beam.mind[0], beam.paths, beam.masses
-    centre, beat, shift = _centre(beam, events, settings)
+    heaviest = paths[_heaviest(beam, events, settings)]
+    centre, beat = _place(heaviest, events, settings), events.beat[heaviest.event]
     first, last = len(masses), -1
     confidence, tempo, run = 1e-12, 0.0, 0.0
     for index in range(mind.paths):
@@ -54,7 +55,7 @@ def believe(beam: Beam, events: Events, row: Record, settings: Settings) -> None
     mind.steady_frames = min(max(mind.steady_frames, 0), 2 * settings.sure_frames)
     row.sure = trusted and mind.steady_frames >= settings.sure_frames
     if row.sure:
-        _anchor(mind, event, shift, events)
+        _anchor(mind, event, heaviest, events)
     elif mind.quiet_frames < STOP_FRAMES:
         mind.astray_frames += 1
         mind.reach += _HURRY * math.exp(-mind.tempo - events.pace[mind.anchor])
@@ -92,24 +93,24 @@ def _place_in(beam: Beam, event: int, events: Events, settings: Settings) -> flo
 
 
 @inner
-def _centre(beam: Beam, events: Events, settings: Settings) -> tuple[float, float, int]:
-    """The place, beat length and shift of the heaviest path, with a lean towards the place shown."""
+def _heaviest(beam: Beam, events: Events, settings: Settings) -> int:
+    """The index of the heaviest path, with a lean towards the place shown."""
     mind = beam.mind[0]
-    best, centre, beat, shift = 0.0, 0.0, 1.0, 0
+    best, heaviest = 0.0, 0
     for index in range(mind.paths):
         path = beam.paths[index]
         if path.weight * _LOYALTY > best:
-            place = _place(path, events, settings)
-            weight = path.weight * (_LOYALTY if abs(place - mind.place) <= events.beat[path.event] else 1.0)
+            shown = abs(_place(path, events, settings) - mind.place) <= events.beat[path.event]
+            weight = path.weight * (_LOYALTY if shown else 1.0)
             if weight > best:
-                best, centre, beat, shift = weight, place, events.beat[path.event], path.shift
-    return centre, beat, shift
+                best, heaviest = weight, index
+    return heaviest
 
 
 @inner
-def _anchor(mind: Record, event: int, shift: int, events: Events) -> None:
+def _anchor(mind: Record, event: int, path: Record, events: Events) -> None:
     if event != mind.anchor:
         mind.anchor_frame = mind.frame
     mind.anchor, mind.reach, mind.told, mind.astray_frames = event, events.place[event], False, 0.0
-    mind.shift, mind.other_shifts = shift, min(mind.other_shifts, _KEY_KNOWN)
+    mind.shift, mind.hands, mind.other_shifts = path.shift, path.hands, min(mind.other_shifts, _KEY_KNOWN)
     mind.key_heard = True

@@ -54,8 +54,13 @@ def weigh(odds: Floats, evidence: Floats, strengths: Floats, settings: Settings)
 
 
 @inner
-def match(templates: Templates, event: int, kind: int, shift: int, evidence: Floats, output: int) -> float:
-    row, total = event * KINDS + kind, 0.0
+def rows_of(templates: Templates, event: int, hands: int) -> int:
+    return (hands * templates.events + event) * KINDS
+
+
+@inner
+def match(templates: Templates, row: int, shift: int, evidence: Floats, output: int) -> float:
+    total = 0.0
     for i in range(templates.first[row], templates.first[row + 1]):
         total += templates.weight[i] * evidence[output, np.uint64(templates.band[i] + shift + MOST_SHIFT)]
     return total
@@ -71,22 +76,22 @@ def fit(
     settings: Settings,
 ) -> float:
     """The attack keeps its own time; the held sound is stretched to the path's tempo."""
-    nats = 0.0
+    rows, nats = rows_of(templates, path.event, path.hands), 0.0
     if path.age < len(_OUTPUT_OF_AGE):
         output = _OUTPUT_OF_AGE[path.age]
-        nats = settings.onset_weights[output] * match(
-            templates, path.event, ATTACK, path.shift, evidence, output
-        )
+        nats = settings.onset_weights[output] * match(templates, rows + ATTACK, path.shift, evidence, output)
+    if path.age == 0:
+        nats -= settings.entry_cost
     # Once its time is up, an event explains nothing more. Otherwise a path could settle there for good.
     current = min(2 - path.age / path.frames, 1.0)
     if current <= 0:
         return nats
-    row, extra = path.event * KINDS + EXTRA, 0.0
+    row, extra = rows + EXTRA, 0.0
     for i in range(templates.first[row], templates.first[row + 1]):
         extra = max(extra, evidence[ANY_ONSET, templates.band[i] + path.shift + MOST_SHIFT])
     extra = current * min(extra, settings.extra_weight * other_music)
     nats = max(nats, min(nats, 0.0) + extra)
     phase = EARLY if 2 * path.age < path.frames else LATE
-    held = match(templates, path.event, phase, path.shift, evidence, HELD) - settings.other_held * best_held
+    held = match(templates, rows + phase, path.shift, evidence, HELD) - settings.other_held * best_held
     weight = current * settings.held_weight / (1 + path.age / settings.held_fade)
     return float(nats + weight * max(held, settings.missing_held))

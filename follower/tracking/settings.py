@@ -12,6 +12,7 @@ class Settings(NamedTuple):
     missing_onset: float = -2.0  # the most that one absent note can count against a path
     missing_held: float = -2.0
     clearest: float = 6.5  # the most that one note can count for it
+    entry_cost: float = 0.0
     held_offset: float = 0.0
     onset_offset: float = 0.0
     other_music: float = 0.55  # the share of a perfect match that any music is expected to reach
@@ -40,6 +41,7 @@ class Settings(NamedTuple):
     stop_near: float = 0.5
     stray_near: float = 0.2
     leap_frames: float = 120.0  # the pause after which a player is as free as ever to leap
+    one_hand: float = 0.03  # the chance that it is taken up alone
     offer_from: float = 2.5  # strength of an onset at which new paths are offered
     beam: float = 1e-7
     most_paths: float = 1000.0

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from follower.reference.events import HANDS
+
 Record = Any  # one element of a structured array, whose fields numba reads as attributes
 Records = NDArray[Any]
 
@@ -26,6 +28,7 @@ PATH = _fields(
     event="i4",
     age="i4",
     shift="i4",  # semitones from the score to the playing
+    hands="i4",  # who is playing
     restart="?",  # it was offered, and did not follow from the event before
     node="i8",  # where it entered this event
     weight="f8",
@@ -78,6 +81,7 @@ MIND = _fields(
     top="i8",  # the first event with a note
     take_start="i8",
     shift="i8",
+    hands="i8",
     most_shift="i8",
     other_shifts="f8",  # the chance that the shift is another
     key_heard="?",
@@ -111,7 +115,7 @@ class Beam(NamedTuple):
     paths: Records
     nodes: Records
     settled: Records
-    slots: NDArray[np.int16]  # (events, SHIFTS): the path that enters there in this frame, or -1
+    slots: NDArray[np.int16]  # (events, HANDS, SHIFTS): the path that enters there in this frame, or -1
     masses: NDArray[np.float64]  # for each event; all zero between frames
 
     @classmethod
@@ -121,6 +125,6 @@ class Beam(NamedTuple):
             np.zeros(_PATH_ROOM, PATH),
             np.zeros(nodes, NODE),
             np.zeros(_SETTLED_ROOM, SETTLED),
-            np.full((events, SHIFTS), -1, np.int16),
+            np.full((events, HANDS, SHIFTS), -1, np.int16),
             np.zeros(events),
         )

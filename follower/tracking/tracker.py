@@ -25,7 +25,7 @@ from follower.tracking.warping import advance, listen
 _OTHER_KEYS = 0.1  # the chance, before any music, that it is not played in the written key
 _NODES_A_FRAME = 1024
 _SETTLINGS_A_LAG = 10
-_DOUBTED = 1e-3  # what is left of a path's weight when the player points elsewhere
+_DOUBTED = 1e-6  # what is left of a path's weight when the player points elsewhere
 
 
 class Tracker:

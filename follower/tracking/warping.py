@@ -59,7 +59,7 @@ def advance(beam: Beam, events: Events, forks: Forks, settings: Settings) -> Non
         mind.astray += straying
     for index in range(staying, mind.paths):
         path = paths[index]
-        beam.slots[path.event, path.shift + MOST_SHIFT] = -1
+        beam.slots[path.event, path.hands, path.shift + MOST_SHIFT] = -1
         path.tempo /= path.weight
         path.run /= path.weight
         path.doubt = min(max(path.doubt / path.weight - path.tempo**2, 1e-4), settings.first_doubt)
@@ -78,13 +78,13 @@ def _enter(
     doubt: float,
 ) -> None:
     """Paths that enter one event in one frame merge. Their figures are summed by weight here."""
-    slot = slots[event, source.shift + MOST_SHIFT]
+    slot = slots[event, source.hands, source.shift + MOST_SHIFT]
     if slot < 0:
         if mind.paths == len(paths):
             return
-        slot = slots[event, source.shift + MOST_SHIFT] = mind.paths
+        slot = slots[event, source.hands, source.shift + MOST_SHIFT] = mind.paths
         mind.paths += 1
-        begin(paths[slot], event, source.shift)
+        begin(paths[slot], event, source.shift, source.hands)
     path = paths[slot]
     path.weight += weight
     path.tempo += weight * tempo
@@ -98,8 +98,9 @@ def _enter(
 
 
 @inner
-def begin(path: Record, event: int, shift: int) -> None:
-    path.event, path.shift, path.age, path.node, path.restart = event, shift, 0, NO_NODE, False
+def begin(path: Record, event: int, shift: int, hands: int) -> None:
+    path.event, path.shift, path.hands = event, shift, hands
+    path.age, path.node, path.restart = 0, NO_NODE, False
     path.weight = path.tempo = path.doubt = path.run = 0.0
     for rank in range(PARENTS):
         path.parents[rank], path.shares[rank] = NO_NODE, 0.0

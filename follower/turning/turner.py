@@ -1,6 +1,5 @@
 """Decides which page to show."""
 
-import math
 from bisect import bisect_right
 
 from follower.position import Position
@@ -22,9 +21,11 @@ class Turner:
         self._score = score
         self._pages = pages
         self._lead = lead
-        self._starts = [score.bars[bar - 1].start for bar in pages.first_bars]
-        self._turned_from = math.inf  # where the player was at an early turn that they have yet to reach
-        self._by_hand: int | None = None  # the page left by hand, until the music reaches the chosen one
+        starts = [score.bars[bar - 1].start for bar in pages.first_bars]
+        # Nobody needs to see a last page on which no note begins.
+        self._starts = starts[: max(bisect_right(starts, score.notes[-1].start + EPSILON), 1)]
+        self._early = 0.0  # quarters by which the page shown came up before its music
+        self._left_by_hand: int | None = None  # until the music reaches the chosen one
         self._played_elsewhere_s = 0.0
         self._time = 0.0
         self._calm = (0.0, 0.0)  # places deep inside the page shown, where nothing needs deciding
@@ -33,12 +34,12 @@ class Turner:
         """A turn by hand."""
         page = min(max(page, 1), self._pages.count)
         if page != self.page:
-            self._by_hand, self._played_elsewhere_s = self.page, 0.0
+            self._left_by_hand, self._played_elsewhere_s = self.page, 0.0
             self._show(page)
 
     def open_at(self, page: int) -> None:
         """A fresh start on this page."""
-        self._by_hand = None
+        self._left_by_hand = None
         self._show(page)
 
     def update(self, position: Position) -> int:
@@ -50,36 +51,38 @@ class Turner:
         playing = self._page_at(place)
         lead = self._lead_quarters(place, position.tempo)
         coming, distance = self._next_page(place, position.ways)
-        wanted = coming if distance <= lead else playing
-        if self._by_hand is not None and self._hand_holds(playing, coming, elapsed):
+        if self._left_by_hand is not None and self._hand_holds(playing, coming, elapsed):
             return self.page
-        if self.page == coming and place >= self._turned_from - lead:
-            return self.page  # an early turn stands through a waver, a ritardando or a bar played again
+        if self.page == coming != playing:
+            # A turn stands through a waver or a ritardando, and through a bar or so played again.
+            self._early = max(self._early, lead)
+            if distance <= 2 * self._early:
+                return self.page
+        wanted = coming if distance <= lead else playing
         if wanted != self.page:
             self._show(wanted)
-        self._turned_from = place if wanted != playing else math.inf
+            self._early = lead
         if wanted == playing:
             self._calm = (place, place + min((distance - lead) / 2, 1.0))
         return self.page
 
     def _show(self, page: int) -> None:
-        self.page, self._turned_from, self._calm = page, math.inf, (0.0, 0.0)
+        self.page, self._early, self._calm = page, 0.0, (0.0, 0.0)
 
     def _hand_holds(self, playing: int, coming: int, elapsed: float) -> bool:
         """A hand turn stands until the music bears it out, or has plainly gone on somewhere else."""
         if playing == self.page:
-            if coming == self._by_hand:
-                return True  # turned back to read this page to its end
-        elif self.page == coming:
-            return True  # turned early
+            holds = coming == self._left_by_hand  # turned back, to read this page to its end
+        elif coming == self.page:
+            holds = True  # turned early
         else:
             self._played_elsewhere_s += elapsed
-            if self._played_elsewhere_s < HAND_HOLD_S and self.page + 1 != playing:
-                return True
-            if self._played_elsewhere_s < HAND_HOLD_S / 2:
-                return True
-        self._by_hand = None
-        return False
+            holds = self._played_elsewhere_s < HAND_HOLD_S
+        if playing == self.page and holds:
+            self._played_elsewhere_s = HAND_HOLD_S  # so that the next page comes as soon as it is played
+        if not holds:
+            self._left_by_hand = None
+        return holds
 
     def _page_at(self, place: float) -> int:
         return max(bisect_right(self._starts, place + EPSILON), 1)
@@ -95,8 +98,8 @@ class Turner:
     def _next_page(self, place: float, ways: tuple[tuple[float, float, float], ...]) -> tuple[int, float]:
         """The page that the music leads to and the quarters until then; this page if the way is open."""
         page = self._page_at(place)
-        end = self._starts[page] if page < self._pages.count else self._score.length
-        onward = min(page + 1, self._pages.count)
+        end = self._starts[page] if page < len(self._starts) else self._score.length
+        onward = min(page + 1, len(self._starts))
         for origin, target, chance in ways:
             if not place + EPSILON < origin <= end + EPSILON or chance <= 1 - SETTLED:
                 continue

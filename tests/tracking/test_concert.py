@@ -1,0 +1,141 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import signal
+from stage import RATE, Stage, hiss, sound_of, tune
+
+from follower.position import State
+from follower.score.model import Jump, JumpKind, Ornament
+from follower.score.route import Route
+
+PLAIN = tune(range(12))
+REPEATED = tune(range(12), jumps=(Jump(32.0, 0.0, JumpKind.REPEAT),))
+
+
+def test_it_waits_through_noise_and_then_follows_at_once():
+    stage = Stage(PLAIN)
+    waiting = stage.hear(np.r_[np.zeros(RATE), hiss(3, 0.02), hiss(1)])
+    assert {(position.state, position.bar, position.page) for position in waiting} == {
+        (State.WAITING, None, 1)
+    }
+    samples, truth = sound_of(PLAIN)
+    heard = stage.hear(samples)
+    assert heard[int((truth[0].time + 0.5) * 50)].state == State.FOLLOWING
+    assert stage.accuracy(heard, truth) == 1
+    assert stage.turns == [1, 2, 3]
+
+
+def test_a_page_turns_at_least_a_second_before_its_first_note():
+    samples, truth = sound_of(PLAIN, tempo=200)
+    heard = Stage(PLAIN).hear(samples)
+    for page, bar in ((2, 5), (3, 9)):
+        turned = next(position.time for position in heard if position.page == page)
+        assert 1 <= next(onset.time for onset in truth if onset.bar == bar) - turned <= 2.5
+
+
+def test_the_last_chord_dies_away_in_place():
+    stage = Stage(PLAIN)
+    stage.play()
+    assert {(position.bar, position.page) for position in stage.hear(hiss(5))} == {(12, 3)}
+    assert stage.follower.position.state == State.WAITING
+
+
+def test_a_recapitulation_does_not_pull_it_back():
+    stage = Stage(tune([*range(8), 20, 21, 22, 23, *range(8)]))
+    assert stage.play(slips=0.08) > 0.97
+    assert stage.turns == [1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize(("repeats", "turns"), [("all", [1, 2, 1, 2, 3]), ("none", [1, 2, 3])])
+def test_a_repeat_is_followed_by_ear_and_ahead_of_time_when_told(repeats, turns):
+    samples, truth = sound_of(REPEATED, route=Route(repeats))
+    after_sign = truth[next(index for index, onset in enumerate(truth) if onset.quarters > 30.9)].time + 0.1
+    for route, early in ((Route(), False), (Route(repeats), True)):
+        stage = Stage(REPEATED, route=route)
+        heard = stage.hear(samples)
+        assert stage.accuracy(heard, truth) > 0.97
+        assert stage.turns == turns
+        assert (heard[int(after_sign * 50)].page != 2) == early
+
+
+def test_da_capo_al_fine_ends_on_the_page_of_the_fine():
+    stage = Stage(tune(range(12), jumps=(Jump(32.0, 48.0, JumpKind.FINE), Jump(48.0, 0.0, JumpKind.DA_CAPO))))
+    assert stage.play() > 0.97
+    stage.hear(hiss(3))
+    assert stage.turns == [1, 2, 3, 1, 2]
+
+
+def test_a_cut_is_turned_across():
+    score, route = tune(range(16)), Route(cuts=(("6", "13"),))
+    stage = Stage(score, route=route)
+    assert stage.play(route=route) > 0.97
+    assert stage.turns == [1, 2, 4]
+
+
+def test_a_slow_opening_gives_way_to_an_allegro_unannounced():
+    stage = Stage(PLAIN)
+    slow, truth = sound_of(PLAIN, tempo=50, last_bar=3, rubato=0)
+    assert stage.accuracy(stage.hear(slow[: int((0.3 + 12 * 60 / 50) * RATE)]), truth) > 0.9
+    assert stage.play(tempo=190, first_bar=4, begin=0, after=1) > 0.97
+    assert stage.turns == [1, 2, 3]
+
+
+def test_trills_and_fermatas_hold_their_place():
+    notes = [note for note in PLAIN.notes if not 12 < note.start < 20]
+    notes = [
+        replace(note, length=8, ornament=Ornament.TRILL, neighbours=(note.pitch + 2,))
+        if (note.start, note.part) == (12, 0)
+        else note
+        for note in notes
+    ]
+    stage = Stage(replace(PLAIN, notes=tuple(notes), fermatas=((12.0, 20.0), (30.0, 32.0))))
+    assert stage.play() > 0.97
+    assert stage.turns == [1, 2, 3]
+
+
+@pytest.mark.parametrize("program", [40, 48, 52, 73])
+def test_soft_attacks_played_on_another_instrument_than_the_written_one(program):
+    assert Stage(PLAIN).play(tune(range(12), program), tempo=90) > 0.95
+
+
+def test_a_distant_microphone_in_a_noisy_hall():
+    samples, truth = sound_of(PLAIN)
+    response = hiss(2, 1.0) * 10 ** (-1.5 * np.arange(2 * RATE) / RATE)
+    response[0] = np.linalg.norm(response)
+    wet = signal.oaconvolve(samples, response)
+    wet = 0.002 * wet / wet.std() + hiss(len(wet) / RATE + 1, 0.0005)[: len(wet)]
+    stage = Stage(PLAIN)
+    assert stage.accuracy(stage.hear(wet), truth) > 0.95
+    assert stage.turns == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("transpose", "cents", "pitch", "reported"),
+    [
+        (0, 30, 447.7, 0),
+        (0, -50, 427.5, 0),
+        (-1, -1, 415, 0),
+        (1, 0, 466, 0),
+        (6, 10, 442.5, 6),
+        (-6, -99, 440, -7),
+    ],
+)
+def test_tuning_and_transposition_are_found_by_ear(transpose, cents, pitch, reported):
+    stage = Stage(PLAIN)
+    assert (stage.follower.pitch, stage.follower.transpose) == (None, None)
+    assert stage.play(transpose=transpose, cents=cents, after=2) > 0.97
+    assert stage.follower.pitch == pytest.approx(pitch, abs=2)
+    assert stage.follower.transpose == reported
+    assert stage.turns == [1, 2, 3]
+
+
+@pytest.mark.parametrize("given", [{"pitch": 392.0, "transpose": 12}, {"transpose": 10}])
+def test_a_given_key_is_used(given):
+    assert Stage(PLAIN, **given).play(transpose=10) > 0.97
+
+
+def test_a_given_key_is_not_searched_past():
+    stage = Stage(PLAIN, pitch=440.0, transpose=0)
+    stage.play(transpose=4)
+    assert stage.turns == [1]
