@@ -84,7 +84,7 @@ class Follower:
         return self._listener.key[1]
 
     def feed(self, samples: ArrayLike) -> list[Position]:
-        """Takes samples shaped (n,) or (n, channels). Returns a position for each 20 ms that they complete."""
+        """Takes samples shaped (n,) or (n, channels). Returns a position for each 20 ms completed."""
         positions: list[Position] = []
         for odds, levels in self._listener.hear(samples):
             positions += self._hold(levels) if self._paused else self._follow(odds, levels)
@@ -156,6 +156,7 @@ class Follower:
 
     def _positions(self, rows: Records, levels: Floats) -> list[Position]:
         positions = []
+        bar: int | None
         ways, turner, score = self._listener.navigator.ways(), self._turner, self.score
         for (quarters, tempo, confidence, state, sure), level in zip(
             rows.tolist(), levels.tolist(), strict=True

@@ -45,8 +45,10 @@ def _machine_code_folder(package: str) -> Path | None:
         path.read_bytes() for path in sorted(_PACKAGE.parent.joinpath(*package.split(".")).glob("*.py"))
     )
     digest = hashlib.sha256(b"".join(text for text in sources if b"follower.jit" in text)).hexdigest()
-    for home in (lambda: _PACKAGE / "__pycache__", cache_folder):
-        folder = home() / f"{package}-{digest[:16]}"
+    for beside_the_code in (True, False):
+        folder = (
+            _PACKAGE / "__pycache__" if beside_the_code else cache_folder()
+        ) / f"{package}-{digest[:16]}"
         with contextlib.suppress(OSError):
             if not folder.exists():
                 for outdated in folder.parent.glob(f"{package}-*"):

@@ -50,7 +50,7 @@ class Listener:
             )
         if transpose is not None and abs(transpose) > MOST_TRANSPOSITION:
             raise FollowerError(
-                f"a transposition must be from -{MOST_TRANSPOSITION} to {MOST_TRANSPOSITION} semitones, not {transpose}"
+                f"a transposition must be at most {MOST_TRANSPOSITION} semitones, not {transpose}"
             )
         self._pitch, self._transpose = pitch, transpose
         self._rate = _checked(rate)
@@ -97,10 +97,10 @@ class Listener:
             or not 0 < math.prod(block.shape[1:]) <= MOST_CHANNELS
         ):
             raise FollowerError(
-                f"samples must be numbers shaped (n,) or (n, channels), not {block.dtype} shaped {block.shape}"
+                f"samples must be numbers shaped (n,) or (n, channels), not {block.dtype} {block.shape}"
             )
         for first in range(0, max(len(block), 1), _BLOCK_S * self._rate):
-            piece = np.require(block[first : first + _BLOCK_S * self._rate], np.float32, "CW")
+            piece = np.require(block[first : first + _BLOCK_S * self._rate], np.float32, ["C", "W"])
             if block.dtype.kind == "i":
                 piece /= np.iinfo(block.dtype).max
             frames, levels = self._frames.feed(piece[:, None] if block.ndim == 1 else piece)

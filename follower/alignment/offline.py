@@ -23,6 +23,7 @@ from follower.tracking.state import SETTLED_NEAR, Records
 HINDSIGHT = Settings(lag=30.0 * FRAMES_PER_SECOND, beam=1e-9, most_paths=1500.0)
 _STOP_S = 3.0  # playing on after a longer wait than is written is a new take
 _RING_S = 0.3
+_HEARD_LATE_S = 0.01  # the median on synthesized playing, whose onsets are known
 
 
 def align(
@@ -80,7 +81,7 @@ def cut_takes(onsets: Records, events: Events, duration: float, settings: Settin
     restarts = np.cumsum(onsets["restart"])
     struck = events.entry[onsets["event"]] > 0
     onsets, restarts = onsets[struck], restarts[struck]
-    times = np.maximum((onsets["frame"] - 0.5) / FRAMES_PER_SECOND, 0)
+    times = np.maximum((onsets["frame"] - 0.5) / FRAMES_PER_SECOND - _HEARD_LATE_S, 0)
     steps = np.diff(onsets["event"])
     goes_on = (steps > 0) & (steps <= SETTLED_NEAR) & (np.diff(times) < _STOP_S)
     cuts = np.flatnonzero((np.diff(restarts) > 0) & ~goes_on) + 1

@@ -126,7 +126,8 @@ class Alignment:
             yield Position(time, *held[1:])
 
     def _following(self, take: Take, course: Course, times: Floats, turner: Turner) -> Iterator[Position]:
-        places, legs = course.place_at(times)
+        # A row stands until the next one, so it shows the middle of that time.
+        places, legs = course.place_at(times + 0.5 / FRAMES_PER_SECOND)
         bar_starts = np.array(self.score.bar_starts)
         bars = np.searchsorted(bar_starts, places + EPSILON)
         latest = np.searchsorted(take.times, times, side="right") - 1

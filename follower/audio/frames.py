@@ -55,7 +55,7 @@ class Frames:
 
 @kernel
 def _bands(spectra: Floats, edges: NDArray[np.float64], cents: NDArray[np.float64]) -> Floats:
-    """The power between edges, with the spectrum joined by lines so that a band may be narrower than a bin."""
+    """The power between edges. Bins are joined by lines, so that a band may be narrower than one."""
     bands = np.empty((len(spectra), len(edges) - 1), np.float32)
     last = spectra.shape[1] - 2
     below = np.zeros(last + 1)

@@ -124,7 +124,7 @@ def _cut(signal: Floats, ends: NDArray[np.int64], window: Floats) -> Floats:
 
 
 @kernel
-def _power(spectra: NDArray[np.complex64]) -> Floats:
+def _power(spectra: NDArray[np.complexfloating]) -> Floats:
     """Channels add by power, so that a silent or inverted one does no harm."""
     frames, channels, bins = spectra.shape
     power = np.zeros((frames, bins), np.float32)

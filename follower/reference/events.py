@@ -92,7 +92,7 @@ def _hands(notes: list[Note]) -> Indices:
     """A score on a single staff is parted at middle C."""
     top = min((note.part, note.staff) for note in notes)
     lower = np.array([(note.part, note.staff) != top for note in notes])
-    return 1 + (lower if lower.any() else np.array([note.pitch < _MIDDLE_C for note in notes]))
+    return np.where(lower if lower.any() else [note.pitch < _MIDDLE_C for note in notes], 2, 1)
 
 
 def _describe(score: Score, place: Reals, notes: Notes, graces: Reals) -> Events:

@@ -47,6 +47,7 @@ class Rendition:
         return cls(np.c_[start, end, notes.pitch, np.full(len(start), _VELOCITY), notes.program], bounds)
 
     def listen(self, progress: Progress) -> Heard:
+        progress(0.0)
         sounded = (Sounded(start, end, *map(int, rest)) for start, end, *rest in self.notes.tolist())
         noise = np.random.default_rng(0).normal(0, _ROOM_NOISE, _BLOCK_SAMPLES + _RATE).astype(np.float32)
         blocks = (block + noise[: len(block)] for block in _gathered(synthesize(sounded, _RATE)))

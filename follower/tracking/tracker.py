@@ -113,9 +113,7 @@ class Tracker:
     def _event_at(self, quarters: float) -> int:
         """The first event with a note from here on, or else the last."""
         struck = np.flatnonzero(self.events.entry > 0)
-        return int(
-            struck[min(np.searchsorted(self.events.place[struck], quarters - EPSILON), len(struck) - 1)]
-        )
+        return int(struck.take(np.searchsorted(self.events.place[struck], quarters - EPSILON), mode="clip"))
 
     def _wait_at(self, event: int, told: bool = True) -> None:
         mind = self._mind

@@ -46,7 +46,7 @@ def clip(rng, rate, synthesizers, speech):
 
 
 def labels(notes):
-    """One bit for each output. They mark what is written, so the network allows for pedal and spread chords."""
+    """One bit for each output. They mark what is written, so the network allows for pedal and spread."""
     bits = np.zeros((SECONDS * FRAMES_PER_SECOND + 100, BANDS), np.uint8)
     for note in notes:
         band = note.pitch - LOWEST_PITCH + 12 * (note.pitch < LOWEST_PITCH)
