@@ -108,6 +108,7 @@ class Receiver:
         self.port = self._socket.getsockname()[1]
         self.address = f"127.0.0.1:{self.port}"
         self.messages = []
+        self._seen = {}
         self._thread = threading.Thread(target=self._listen, daemon=True)
         self._thread.start()
 
@@ -134,7 +135,10 @@ class Receiver:
         return [message[1] for message in self.messages if message[0] == f"/follower/{name}"]
 
     def wait_for(self, name, value):
-        wait_until(lambda: self.values(name)[-1:] == [value], f"{name} {value}")
+        """Wait for a value that comes after the last one that was waited for under this name."""
+        seen = self._seen.get(name, 0)
+        wait_until(lambda: value in self.values(name)[seen:], f"{name} {value}")
+        self._seen[name] = self.values(name).index(value, seen) + 1
 
 
 class SoundServer:
@@ -190,7 +194,10 @@ class SoundServer:
     def close(self):
         for process in self._processes:
             with process:
+                ended_by_itself = process.poll() is not None
                 process.kill()
+                if process.stderr and not process.stderr.closed:  # pytest shows this if the test failed
+                    print(f"{ended_by_itself=}, status {process.wait()}:", process.stderr.read())
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _spawn(self, *command):

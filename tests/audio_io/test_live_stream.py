@@ -82,20 +82,18 @@ def test_a_frozen_server_is_survived_and_does_not_hold_up_the_end(server, receiv
 def test_after_a_stall_it_counts_the_overflow_and_catches_up_and_a_kill_leaves_the_recording(
     server, receiver, command, tmp_path
 ):
-    daemon = server.follower("listen", MINUET, "--osc", receiver.address, "--record", tmp_path / "takes")
+    options = ["--osc", receiver.address, "--record", tmp_path / "takes", "--channels", 4]
+    daemon = server.follower("listen", MINUET, *options)
     receiver.wait_for("state", "waiting")
     daemon.send_signal(signal.SIGSTOP)
     time.sleep(RING_SECONDS + 1.5)  # the ring, and the socket behind it
     daemon.send_signal(signal.SIGCONT)
-    notes = []
-    while "Overflow" not in "".join(notes):
-        notes.append(daemon.stderr.readline())
-        assert notes[-1]
-    assert any("digital silence" in line and "muted" in line and "permission" in line for line in notes)
     server.play(played(last_bar=3))
     receiver.wait_for("bar", 2)
-    ended(daemon, by=signal.SIGKILL)
+    _, _, err = ended(daemon, by=signal.SIGKILL)
 
+    assert "Overflow" in err
+    assert err.count("digital silence") == 1 and "muted" in err and "permission" in err
     assert "no-input" not in receiver.values("state")
     assert command("replay", tmp_path / "takes", "--trace", tmp_path / "t.csv")[0] == 0
     assert len(rows_of(tmp_path / "t.csv")) / 50 >= len(receiver.values("status")) - 2
