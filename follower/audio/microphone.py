@@ -24,6 +24,10 @@ _STARTING_SECONDS = 5.0
 _STALL_SECONDS = 1.5
 
 
+class InputStopped(FollowerError):
+    """The device or its sound server died or froze, as opposed to refusing."""
+
+
 class Microphone:
     """Call `find` until it gives the device, then `start`, then `read`. Each raises FollowerError once the
     input has failed; `close` it then, and make another.
@@ -89,9 +93,9 @@ class Microphone:
         try:
             message = self._connection.recv() if self._connection.poll(wait) else None
         except (EOFError, OSError):
-            raise FollowerError("the audio input has stopped") from None
+            raise InputStopped("the audio input has stopped") from None
         if isinstance(message, FollowerError):
             raise message
         if message is None and time.monotonic() > self._deadline:
-            raise FollowerError("the audio input does not answer")
+            raise InputStopped("the audio input does not answer")
         return message

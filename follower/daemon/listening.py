@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Self
 
 from follower.audio.devices import Device
-from follower.audio.microphone import SILENCE_ADVICE, Microphone
+from follower.audio.microphone import SILENCE_ADVICE, InputStopped, Microphone
 from follower.audio.recording import Samples
 from follower.config.settings import InputSettings
 from follower.daemon.steps import Lost, Opened, Step, Tick
@@ -44,7 +44,7 @@ class Listening:
         return self._device.rate
 
     def steps(self) -> Iterator[Step | None]:
-        """Only a device that has never worked raises."""
+        """Only a device that refuses to open at the first attempt raises."""
         lost = False
         while True:
             try:
@@ -52,7 +52,7 @@ class Listening:
                     lost = lost and not isinstance(step, Opened)
                     yield self._tick() if lost and step is None else step
             except FollowerError as error:
-                if not self._has_worked:
+                if not (self._has_worked or lost or isinstance(error, InputStopped)):
                     raise
                 if not lost:
                     lost, self._next_tick = True, time.monotonic() + 1

@@ -49,14 +49,15 @@ class Session:
         self._rate = rate
         self._events: list[Event] = []
         self._state: State | None = None
-        self._lost = False
+        self._begun = self._lost = False
         self._frames = self._into_stretch = 0
         self._begin_piece()
         self._catch_up()
         self._events.append(self._status())
 
-    def take(self, step: Step | None) -> list[Event]:
-        """The events of one step. Those that open the run come with the first."""
+    def take(self, step: Step) -> list[Event]:
+        """The events of one step. They are held back until there is news of the input."""
+        self._begun = self._begun or isinstance(step, Opened | Lost)
         match step:
             case np.ndarray():
                 self._hear(step)
@@ -65,7 +66,7 @@ class Session:
                 for follower in self._setlist.followers:
                     follower.reopen(rate)
                 self._catch_up()
-            case Opened() | None:
+            case Opened():
                 pass
             case Lost():
                 self._lost = True
@@ -76,6 +77,8 @@ class Session:
                 self._events.append(step)
             case _:
                 self._obey(step)
+        if not self._begun:
+            return []
         events, self._events = self._events, []
         return events
 

@@ -2,7 +2,9 @@
 
 import signal
 import time
+from itertools import islice
 
+import numpy as np
 import pytest
 from rig import (
     MINUET,
@@ -21,6 +23,9 @@ from rig import (
 )
 
 from follower.audio.capture import RING_SECONDS
+from follower.config.settings import InputSettings
+from follower.daemon.listening import Listening
+from follower.daemon.steps import Lost, Opened
 
 pytestmark = needs("pulseaudio", "paplay")
 
@@ -97,6 +102,18 @@ def test_after_a_stall_it_counts_the_overflow_and_catches_up_and_a_kill_leaves_t
     assert "no-input" not in receiver.values("state")
     assert command("replay", tmp_path / "takes", "--trace", tmp_path / "t.csv")[0] == 0
     assert len(rows_of(tmp_path / "t.csv")) / 50 >= len(receiver.values("status")) - 2
+
+
+def test_a_server_that_restarts_while_the_score_is_prepared_is_found_again(server, monkeypatch):
+    for name, value in server.environment.items():
+        monkeypatch.setenv(name, value)
+    with Listening(InputSettings()) as listening:
+        assert listening.rate == 44100
+        server.unplug()
+        server.start()
+        steps = (type(step) for step in listening.steps() if isinstance(step, Opened | Lost | np.ndarray))
+        assert Opened in islice(steps, 2)
+        assert next(steps) is np.ndarray
 
 
 def test_devices_and_the_sound_check(server):

@@ -101,6 +101,18 @@ def test_commands_act_at_once_without_audio():
     assert "99" in only(Notice, events)[0].text
 
 
+def test_nothing_says_that_it_listens_before_the_input_is_open():
+    plan = plan_piece(ONE[0])
+    session = Session(SetList([plan.piece], [plan.follower(RATE)]), RATE)
+    assert session.take(Notice("early")) == []
+    assert session.take(Opened(RATE, 1))[1:] == [
+        PageChanged(1),
+        StateChanged(State.WAITING),
+        Status(State.WAITING, 1, 0),
+        Notice("early"),
+    ]
+
+
 def test_a_turn_by_hand_is_not_undone():
     early, rest = np.split(sound(last_bar=12), [8 * RATE])
     assert pages(events_of([early, NextPage(), rest])) == [1, 2]
