@@ -26,19 +26,25 @@ _UNHEARD = -3.5  # log odds below which a pitch adds nothing to the best match
 
 
 @inner
-def weigh(odds: Floats, evidence: Floats, strengths: Floats, settings: Settings) -> float:
+def weigh(odds: Floats, ringing: Floats, evidence: Floats, strengths: Floats, settings: Settings) -> float:
     """Fills in the evidence for each pitch and the best match of each output. Returns other music's fit."""
     best_onset = 0.0
     for band in range(BANDS):
         evidence[ANY_ONSET, MOST_SHIFT + band] = 0
+        sounding = min(
+            max(odds[HELD, band] * np.float32(0.25) + np.float32(0.75), np.float32(1e-6)), np.float32(1)
+        )
+        ringing[band] += (sounding - ringing[band]) / np.float32(settings.ringing_frames)
     for output in range(OUTPUTS):
         held = output == HELD
         prior = np.float32(_PRIOR_ODDS[output] + (settings.held_offset if held else settings.onset_offset))
+        # A pitch that has been sounding is likely to sound again, wherever the player is.
+        expected = np.float32(settings.ringing_held if held else settings.ringing)
         least = np.float32(settings.missing_held if held else settings.missing_onset)
         most = np.float32(settings.clearest)
         weight = 0.0 if held else settings.onset_weights[output]
         for band in range(BANDS):
-            ratio = min(max(odds[output, band] - prior, least), most)
+            ratio = min(max(odds[output, band] - prior - expected * ringing[band], least), most)
             evidence[output, MOST_SHIFT + band] = ratio
             best = evidence[ANY_ONSET, MOST_SHIFT + band]
             evidence[ANY_ONSET, MOST_SHIFT + band] = max(best, np.float32(weight) * ratio)

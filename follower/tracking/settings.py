@@ -13,6 +13,9 @@ class Settings(NamedTuple):
     missing_held: float = -2.0
     clearest: float = 6.5  # the most that one note can count for it
     entry_cost: float = 0.0
+    ringing: float = 1.2
+    ringing_held: float = 0.5
+    ringing_frames: float = 50.0
     held_offset: float = 0.0
     onset_offset: float = 0.0
     other_music: float = 0.55  # the share of a perfect match that any music is expected to reach

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from follower.audio.frames import BANDS
 from follower.reference.events import HANDS
 
 Record = Any  # one element of a structured array, whose fields numba reads as attributes
@@ -116,6 +117,7 @@ class Beam(NamedTuple):
     nodes: Records
     settled: Records
     slots: NDArray[np.int16]  # (events, HANDS, SHIFTS): the path that enters there in this frame, or -1
+    ringing: NDArray[np.float32]  # for each band, how much it has lately been held
     masses: NDArray[np.float64]  # for each event; all zero between frames
 
     @classmethod
@@ -126,5 +128,6 @@ class Beam(NamedTuple):
             np.zeros(nodes, NODE),
             np.zeros(_SETTLED_ROOM, SETTLED),
             np.full((events, HANDS, SHIFTS), -1, np.int16),
+            np.zeros(BANDS, np.float32),
             np.zeros(events),
         )

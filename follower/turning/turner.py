@@ -7,8 +7,9 @@ from follower.score.model import EPSILON, Score
 from follower.turning.pages import PageMap
 
 LEAD_BARS = 1.0
-MIN_LEAD_S = 1.5  # a second, with room for a player who hurries
+MIN_LEAD_S = 1.25  # a second, with room for a player who hurries
 MAX_LEAD_S = 3.0  # by default a slow bar stays in view for most of its length
+STAY_S = 2.0  # a page is not turned back to for less
 SETTLED = 0.9  # the chance at which one way through a jump is taken for granted
 HAND_HOLD_S = 4.0  # of sure playing elsewhere, before a turn by hand gives way
 
@@ -53,11 +54,10 @@ class Turner:
         coming, distance = self._next_page(place, position.ways)
         if self._left_by_hand is not None and self._hand_holds(playing, coming, elapsed):
             return self.page
-        if self.page == coming != playing:
-            # A turn stands through a waver or a ritardando, and through a bar or so played again.
-            self._early = max(self._early, lead)
-            if distance <= 2 * self._early:
-                return self.page
+        if playing == self.page:
+            self._early = 0.0
+        elif coming == self.page and distance <= max(lead, self._early) + STAY_S * position.tempo / 60:
+            return self.page  # through a waver or a ritardando, and when the turn would soon be due again
         wanted = coming if distance <= lead else playing
         if wanted != self.page:
             self._show(wanted)

@@ -30,7 +30,7 @@ class Reader:
 
 @pytest.mark.parametrize(
     ("tempo", "lead", "place"),
-    [(120, None, 12), (240, None, 10), (40, None, 14), (120, 2, 8), (120, 0.1, 14), (120, 0, 16)],
+    [(120, None, 12), (240, None, 11), (40, None, 14), (120, 2, 8), (120, 0.1, 14), (120, 0, 16)],
 )
 def test_the_lead_is_a_bar_within_limits_of_time(tempo, lead, place):
     assert Reader(tempo=tempo, lead=lead).through(0, 20) == [(place, 2)]
@@ -44,7 +44,8 @@ def test_an_early_turn_stands_through_a_waver_but_not_a_restart():
     reader = Reader()
     assert reader.through(0, 13) == [(12, 2)]
     reader.tempo = 50
-    assert reader.through(11, 17) + reader.through(15, 18) == []
+    assert reader.through(11.5, 17) + reader.through(15, 18) == []
+    assert reader.through(11, 18) == [(11, 1), (13.5, 2)]
     assert reader.through(2, 4) == [(2, 1)]
 
 
