@@ -52,12 +52,9 @@ class Recording:
     def blocks(self, length: int | None = None) -> Iterator[Samples]:
         """Finite float32 samples of shape (length, channels); the last block may be shorter."""
         length = length or max(_BLOCK_SAMPLES // self.channels, 1)
-        may_hold_nan = self._sound.subtype in ("FLOAT", "DOUBLE")
         count = 0
         try:
-            while len(block := self._sound.read(length, dtype="float32", always_2d=True)):
-                if may_hold_nan and not np.isfinite(block).all():
-                    np.nan_to_num(block, copy=False, posinf=0, neginf=0)
+            while len(block := self._read(length)):
                 count += len(block)
                 yield block
             damaged = self._decoder is not None and self._decoder.wait() != 0
@@ -67,6 +64,15 @@ class Recording:
             raise FollowerError(f"{self.path} is cut short or damaged after {count / self.rate:.1f} s")
         if not count:
             raise FollowerError(f"{self.path} holds no audio")
+
+    def _read(self, length: int) -> Samples:
+        if self._sound.subtype == "PCM_16":  # numpy converts five times as fast as libsndfile
+            whole: NDArray[np.int16] = self._sound.read(length, dtype="int16", always_2d=True)
+            return np.multiply(whole, 2.0**-15, dtype=np.float32)
+        block: Samples = self._sound.read(length, dtype="float32", always_2d=True)
+        if not np.isfinite(block).all():
+            np.nan_to_num(block, copy=False, posinf=0, neginf=0)
+        return block
 
     def _open(self) -> _Stream:
         try:

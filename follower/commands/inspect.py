@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> int:
         piece = plan_piece(settings).piece
         print("\n" * bool(number) + describe(piece.score, piece.pages.first_bars))
         for cue in sorted(piece.cues, key=lambda cue: cue.quarters) if settings.cues else ():
-            number = piece.score.bar_at(cue.quarters)
-            offset = cue.quarters - piece.score.bars[number - 1].start
-            print(printable(f"Cue {cue.name}: {offset:g} quarters into bar {bar_name(piece.score, number)}"))
+            bar = piece.score.bar_at(cue.quarters)
+            offset = cue.quarters - piece.score.bars[bar - 1].start
+            print(printable(f"Cue {cue.name}: {offset:g} quarters into bar {bar_name(piece.score, bar)}"))
     return 0

@@ -77,7 +77,7 @@ def _merge_pieces(pieces: list[Fields], written: Fields, given: Fields) -> tuple
             raise FollowerError(
                 f"piece {number} of the set list has no score"
                 if pieces[0] or len(pieces) > 1
-                else "name a score"
+                else "name a score, on the command line or in the config"
             )
     return tuple(PieceSettings(**piece) for piece in merged)
 
