@@ -116,8 +116,14 @@ def test_nothing_says_that_it_listens_before_the_input_is_open():
 def test_a_turn_by_hand_is_not_undone():
     early, rest = np.split(sound(last_bar=12), [8 * RATE])
     assert pages(events_of([early, NextPage(), rest])) == [1, 2]
-    late, rest = np.split(sound(last_bar=9), [int(12.3 * RATE)])
-    assert pages(events_of([late, PreviousPage(), rest[:RATE]])) == [1, 2, 1]
+
+
+def test_a_page_turned_back_stays_until_it_is_played_to_its_end():
+    early, rest = np.split(sound(last_bar=10), [10 * RATE])
+    events = events_of([early, PreviousPage(), rest], [PieceSettings(Path(MINUET), lead=3)])
+    assert pages(events) == [1, 2, 1, 2]
+    assert only(Position, events)[499].bar == 7
+    assert next(position.bar for position in only(Position, events)[500:] if position.page == 2) == 9
 
 
 def test_nothing_turns_or_fires_while_paused():
