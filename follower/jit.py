@@ -18,6 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 # Sums may be reordered and fused, which lets loops vectorise; infinity and NaN keep their meaning.
 _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"}, "error_model": "numpy"}
 _PACKAGE = Path(__file__).parent
+_SHAPES = ("audio", "reference")  # their constants are compiled into the kernels of other packages too
 
 
 def kernel(function: Function) -> Function:
@@ -40,11 +41,10 @@ def inner(function: Function) -> Function:
 
 @functools.cache
 def _machine_code_folder(package: str) -> Path | None:
-    """Named after the package's kernel sources, since numba would miss a change in another file."""
-    sources = (
-        path.read_bytes() for path in sorted(_PACKAGE.parent.joinpath(*package.split(".")).glob("*.py"))
-    )
-    digest = hashlib.sha256(b"".join(text for text in sources if b"follower.jit" in text)).hexdigest()
+    """Named after all sources that a kernel may be built from: numba looks only at the kernel's own file."""
+    folders = {_PACKAGE.parent.joinpath(*package.split(".")), *(_PACKAGE / name for name in _SHAPES)}
+    sources = sorted(path for folder in folders for path in folder.glob("*.py"))
+    digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
     for beside_the_code in (True, False):
         folder = (
             _PACKAGE / "__pycache__" if beside_the_code else cache_folder()

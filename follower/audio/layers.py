@@ -11,11 +11,11 @@ LAYERS = (
     tuple((0, step) for step in (0, 12, 19, 24, 28, 31, -12, -19, -24)),  # partials, and notes below
     ((0, 0), (1, 0), (2, 0), (4, 0), (0, -1), (0, 1)),
     tuple((0, step) for step in (0, 12, 19, 24, -12, -19)),
-    ((0, 0), (1, 0), (3, 0), (7, 0), (12, 0)),
-    ((0, 0),),
+    ((0, 0), (1, 0), (3, 0), (6, 0), (10, 0), (14, 0)),
+    ((0, 0), (2, 0)),
 )
 
 # For each pitch it gives the log odds that a note began this many whole frames ago, and that one is held.
-ONSET_AGES = ((0,), (1,), (2, 3), (4, 5, 6, 7))
+ONSET_AGES = ((0,), (1,), (2, 3), (4, 5, 6, 7), tuple(range(8, 16)))
 HELD = len(ONSET_AGES)
 OUTPUTS = HELD + 1

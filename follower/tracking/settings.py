@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 class Settings(NamedTuple):
     # Cost: nats for each frame, as multiples of the network's log likelihood ratios.
-    onset_weights: tuple[float, float, float, float] = (0.3, 0.3, 0.22, 0.06)  # by age of the onset
+    onset_weights: tuple[float, ...] = (0.3, 0.3, 0.22, 0.06, 0.015)  # by age of the onset
     held_weight: float = 0.06
     held_fade: float = 30.0  # frames
     extra_weight: float = 1.2  # the most that an ornament earns, against other music

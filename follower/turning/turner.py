@@ -11,7 +11,7 @@ MIN_LEAD_S = 1.25  # a second, with room for a player who hurries
 MAX_LEAD_S = 3.0  # by default a slow bar stays in view for most of its length
 STAY_S = 2.0  # a page is not turned back to for less
 SETTLED = 0.9  # the chance at which one way through a jump is taken for granted
-HAND_HOLD_S = 4.0  # of sure playing elsewhere, before a turn by hand gives way
+HAND_HOLD_S = 8.0  # of sure playing elsewhere, before a turn by hand gives way
 
 
 class Turner:
@@ -27,7 +27,7 @@ class Turner:
         self._starts = starts[: max(bisect_right(starts, score.notes[-1].start + EPSILON), 1)]
         self._early = 0.0  # quarters by which the page shown came up before its music
         self._left_by_hand: int | None = None  # until the music reaches the chosen one
-        self._played_elsewhere_s = 0.0
+        self._patience_s = 0.0
         self._time = 0.0
         self._calm = (0.0, 0.0)  # places deep inside the page shown, where nothing needs deciding
 
@@ -35,7 +35,7 @@ class Turner:
         """A turn by hand."""
         page = min(max(page, 1), self._pages.count)
         if page != self.page:
-            self._left_by_hand, self._played_elsewhere_s = self.page, 0.0
+            self._left_by_hand, self._patience_s = self.page, HAND_HOLD_S
             self._show(page)
 
     def open_at(self, page: int) -> None:
@@ -73,13 +73,12 @@ class Turner:
         """A hand turn stands until the music bears it out, or has plainly gone on somewhere else."""
         if playing == self.page:
             holds = coming == self._left_by_hand  # turned back, to read this page to its end
+            self._patience_s = HAND_HOLD_S / 2
         elif coming == self.page:
             holds = True  # turned early
         else:
-            self._played_elsewhere_s += elapsed
-            holds = self._played_elsewhere_s < HAND_HOLD_S
-        if playing == self.page and holds:
-            self._played_elsewhere_s = HAND_HOLD_S  # so that the next page comes as soon as it is played
+            self._patience_s -= elapsed
+            holds = self._patience_s > 0
         if not holds:
             self._left_by_hand = None
         return holds
