@@ -25,7 +25,7 @@ from follower.turning.pages import PageMap
 BARS_A_PAGE = 12
 VARIANTS = {
     "all": Settings(),
-    "no smoothing": Settings(lag=0.0, sure_frames=0.0),
+    "no smoothing": Settings(lag=0.0),
     "no tempo stretch": Settings(stretch=0.0),
     "no onset emphasis": Settings(onset_weights=(0.0,) * len(Settings().onset_weights), held_weight=0.3),
 }

@@ -18,59 +18,97 @@ _LOYALTY = 2.0  # a rival must be this many times as likely as the place shown
 _SHOWN, _FOLLOWED = 0.2, 0.4  # confidence
 _GRACE_FRAMES = 10  # of doubt before the state changes
 _KEY_KNOWN = 0.002  # the chance of another key once one has been followed
+_LEAP_BARS = 12.0
 _HURRY = 1.3
 
 
 @inner
 def believe(beam: Beam, events: Events, row: Record, settings: Settings) -> None:
-    mind, paths, masses = beam.mind[0], beam.paths, beam.masses
-    heaviest = paths[_heaviest(beam, events, settings)]
-    centre, beat = _place(heaviest, events, settings), events.beat[heaviest.event]
-    first, last = len(masses), -1
-    confidence, tempo, run = 1e-12, 0.0, 0.0
-    for index in range(mind.paths):
-        path = paths[index]
-        if path.weight > _FAINT and abs(_place(path, events, settings) - centre) <= beat:
-            masses[path.event] += path.weight
-            first, last = min(first, path.event), max(last, path.event)
-            confidence += path.weight
-            tempo += path.weight * path.tempo
-            run += path.weight * path.run
-    run /= confidence
-    event, later = first, 0.0
-    for each in range(last, first - 1, -1):
-        if later < settings.quantile * confidence:
-            event = each
-        later += masses[each]
-        masses[each] = 0.0
-    moved = False
-    shown = confidence > _SHOWN and run >= settings.show_run
+    mind = beam.mind[0]
+    heaviest = beam.paths[_heaviest(beam, events, settings)]
+    event, confidence, nearby, tempo, run = _gather(beam, heaviest, events, settings)
+    shown = confidence > _SHOWN and run >= 0
+    trusted = shown and run > settings.sure_run and nearby > settings.sure_share * (1 - mind.stopped)
     if shown:
         place = _place_in(beam, event, events, settings)
-        moved = not abs(place - mind.place) <= 2 * beat
-        mind.place, mind.shown_tempo = place, tempo / confidence
-        mind.shown_pace = events.pace[event]
-    trusted = shown and confidence > settings.sure_confidence and run > settings.sure_run
-    mind.steady_frames = 0 if moved or not shown else mind.steady_frames + (1 if trusted else -1)
-    mind.steady_frames = min(max(mind.steady_frames, 0), 2 * settings.sure_frames)
-    row.sure = trusted and mind.steady_frames >= settings.sure_frames
+        if not abs(events.bar[event] - events.bar[mind.shown_event]) <= settings.sure_bars + 1:
+            mind.steady_frames = 0
+        mind.place, mind.shown_event, mind.shown_tempo = place, event, tempo
+    steadiness = mind.steady_frames + (1 if trusted else -1) if shown else 0
+    mind.steady_frames = min(max(steadiness, 0), 2 * settings.sure_frames)
+    row.sure = trusted and mind.steady_frames >= settings.sure_frames and not _vetoed(beam, heaviest, events)
     if row.sure:
         _anchor(mind, event, heaviest, events)
-    elif mind.quiet_frames < STOP_FRAMES:
+    else:
+        _drift(mind, events)
+    _name_state(mind, shown and confidence > _FOLLOWED)
+    row.place, row.state, row.confidence = mind.place, mind.state, min(confidence, 1.0) if shown else 0.0
+    row.tempo = 60 * FRAMES_PER_SECOND * math.exp(-mind.shown_tempo - events.pace[mind.shown_event])
+
+
+@inner
+def _gather(
+    beam: Beam, heaviest: Record, events: Events, settings: Settings
+) -> tuple[int, float, float, float, float]:
+    """Of the paths within a beat of the heaviest: their median event, weight, tempo and run.
+
+    Also the weight within a bar or so, since a doubt that small does not change the page.
+    """
+    centre, beat = _place(heaviest, events, settings), events.beat[heaviest.event]
+    first, last = len(beam.masses), -1
+    weight, nearby, tempo, run = 1e-12, 0.0, 0.0, 0.0
+    for index in range(beam.mind[0].paths):
+        path = beam.paths[index]
+        if path.weight < _FAINT:
+            continue
+        close = abs(_place(path, events, settings) - centre) <= beat
+        if close:
+            beam.masses[path.event] += path.weight
+            first, last = min(first, path.event), max(last, path.event)
+            weight += path.weight
+            tempo += path.weight * path.tempo
+            run += path.weight * path.run
+        if close or abs(events.bar[path.event] - events.bar[heaviest.event]) <= settings.sure_bars:
+            nearby += path.weight
+    median, later = first, 0.0
+    for event in range(last, first - 1, -1):
+        if later < settings.quantile * weight:
+            median = event
+        later += beam.masses[event]
+        beam.masses[event] = 0.0
+    return median, weight, nearby, tempo / weight, run / weight
+
+
+@inner
+def _vetoed(beam: Beam, path: Record, events: Events) -> bool:
+    """A far leap in the middle of the playing is believed only once the settled path has made it too."""
+    mind = beam.mind[0]
+    if mind.paused or abs(events.bar[path.event] - events.bar[mind.anchor]) <= _LEAP_BARS:
+        return False
+    return bool(beam.settled[(mind.settled - 1) % len(beam.settled)].frame < path.born)
+
+
+@inner
+def _drift(mind: Record, events: Events) -> None:
+    """While the place is in doubt, the player may be playing on from the anchor."""
+    if mind.quiet_frames < STOP_FRAMES:
         mind.astray_frames += 1
         mind.reach += _HURRY * math.exp(-mind.tempo - events.pace[mind.anchor])
     else:
         mind.astray_frames *= 0.99
-    mind.unsure_frames = 0 if shown and confidence > _FOLLOWED else mind.unsure_frames + 1
-    if mind.unsure_frames == 0:
+        mind.paused = True
+
+
+@inner
+def _name_state(mind: Record, following: bool) -> None:
+    mind.unsure_frames = 0 if following else mind.unsure_frames + 1
+    if following:
         mind.state = FOLLOWING
     elif mind.unsure_frames > _GRACE_FRAMES:
         if mind.stopped > 0.5 and mind.quiet_frames > 2 * STOP_FRAMES:
             mind.state = WAITING
-        elif mind.stopped < 0.01 and mind.unsure_frames > _GRACE_FRAMES and mind.quiet_frames < STOP_FRAMES:
+        elif mind.stopped < 0.01 and mind.quiet_frames < STOP_FRAMES:
             mind.state = SEARCHING
-    row.place, row.state, row.confidence = mind.place, mind.state, min(confidence, 1.0) if shown else 0.0
-    row.tempo = 60 * FRAMES_PER_SECOND * math.exp(-mind.shown_tempo - mind.shown_pace)
 
 
 @inner
@@ -113,4 +151,4 @@ def _anchor(mind: Record, event: int, path: Record, events: Events) -> None:
         mind.anchor_frame = mind.frame
     mind.anchor, mind.reach, mind.told, mind.astray_frames = event, events.place[event], False, 0.0
     mind.shift, mind.hands, mind.other_shifts = path.shift, path.hands, min(mind.other_shifts, _KEY_KNOWN)
-    mind.key_heard = True
+    mind.key_heard, mind.paused = True, False

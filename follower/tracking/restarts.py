@@ -154,7 +154,7 @@ def _scan(
             path.age, path.restart, path.weight = _AGE, True, shares.weight * chance * weight
             # Far away, the music may have another tempo.
             path.doubt = min(mind.tempo_doubt * (1 + abs(bars) / (4 * _BACK_BARS)), settings.first_doubt)
-            path.tempo = mind.tempo
+            path.tempo, path.born = mind.tempo, mind.frame - _AGE
             path.run = settings.surprise_cost * min(math.log(prior * chance * shares.patience / _LIKELY), 0.0)
             path.parents[0] = mind.stopped_node if shares.stopped > 0.5 else mind.astray_node
             path.shares[0] = 1.0

@@ -52,10 +52,10 @@ class Settings(NamedTuple):
     # Belief.
     lag: float = 100.0  # frames of hindsight; 0 switches smoothing off
     sure_run: float = 12.0  # nats by which a path must have beaten other music
-    show_run: float = 0.0
     longest_run: float = 40.0
     surprise_cost: float = 2.5  # more nats for each nat by which its start was unlikely
-    sure_confidence: float = 0.95
+    sure_share: float = 0.95  # of the weight of all that is playing
+    sure_bars: float = 1.1  # within which that share must lie
     sure_frames: float = 15.0
     quantile: float = 0.5
     haste: float = 0.8  # spreads by which the position shown leads the expected one

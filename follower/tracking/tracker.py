@@ -49,7 +49,7 @@ class Tracker:
         self._mind = mind = self._beam.mind[0]
         mind["most_shift"], mind["other_shifts"] = most_shift, _OTHER_KEYS if most_shift else 0.0
         mind["tempo"] = mind["shown_tempo"] = first_tempo(events, marked)
-        mind["tempo_doubt"], mind["shown_pace"] = settings.first_doubt, events.pace[0]
+        mind["tempo_doubt"] = settings.first_doubt
         mind["top"], mind["place"] = np.argmax(events.entry > 0), np.nan
         self._wait_at(int(mind["top"]))
         self._read = 0
@@ -121,7 +121,7 @@ class Tracker:
         mind["stopped_node"] = mind["astray_node"] = NO_NODE
         mind["anchor"] = mind["take_start"] = mind["settled_event"] = event
         mind["reach"], mind["told"], mind["astray_frames"] = self.events.place[event], told, 0
-        mind["settled_frame"] = mind["frame"]
+        mind["settled_frame"], mind["paused"] = mind["frame"], True
 
 
 @kernel

@@ -90,6 +90,8 @@ def _enter(
     path.tempo += weight * tempo
     path.doubt += weight * (doubt + tempo**2)
     path.run += weight * source.run
+    if weight > path.shares[0]:
+        path.born = source.born
     node = source.node
     for rank in range(PARENTS):
         if weight > path.shares[rank]:
