@@ -87,6 +87,7 @@ class Listener:
     def reopen(self, rate: int) -> None:
         self._rate = _checked(rate)
         self._frames.reopen(self._rate)
+        self._hearing = Hearing()
 
     def hear(self, samples: ArrayLike) -> Iterator[tuple[Floats, Floats]]:
         """The odds and the levels of the frames that these samples complete, a few seconds at a time."""

@@ -33,11 +33,12 @@ class Frames:
     def __init__(self, rate: int, cents: float | None = None) -> None:
         self.tuning = Tuning()
         self._cents = cents
-        self._memory = np.full((5, BANDS), np.nan, np.float32)
-        self._loudest = np.zeros(1)
         self.reopen(rate)
 
     def reopen(self, rate: int) -> None:
+        """A new stream, of which only the tuning is known."""
+        self._memory = np.full((5, BANDS), np.nan, np.float32)
+        self._loudest = np.zeros(1)
         self._spectra = Spectra(rate)
         self._long_edges = _edges_hz(3) / self._spectra.bin_hz[0]
         self._short_edges = _edges_hz(1) / self._spectra.bin_hz[1]

@@ -6,7 +6,7 @@ from follower.jit import inner
 from follower.position import FRAMES_PER_SECOND, State
 from follower.reference.events import Events
 from follower.tracking.settings import Settings
-from follower.tracking.state import Beam, Record
+from follower.tracking.state import Beam, Forks, Record
 from follower.tracking.warping import STOP_FRAMES
 
 STATES = (State.WAITING, State.FOLLOWING, State.SEARCHING)
@@ -19,19 +19,25 @@ _SHOWN, _FOLLOWED = 0.2, 0.4  # confidence
 _GRACE_FRAMES = 10  # of doubt before the state changes
 _KEY_KNOWN = 0.002  # the chance of another key once one has been followed
 _LEAP_BARS = 12.0
+_LONGEST_WAIT = 3.0 * FRAMES_PER_SECOND
 _HURRY = 1.3
 
 
 @inner
-def believe(beam: Beam, events: Events, row: Record, settings: Settings) -> None:
+def believe(beam: Beam, events: Events, forks: Forks, row: Record, settings: Settings) -> None:
     mind = beam.mind[0]
     heaviest = beam.paths[_heaviest(beam, events, settings)]
-    event, confidence, nearby, tempo, run = _gather(beam, heaviest, events, settings)
+    event, confidence, tempo, run = _gather(beam, heaviest, events, settings)
+    nearby = 0.0
+    for index in range(mind.paths):
+        path = beam.paths[index]
+        if path.weight > _FAINT and _are_near(path.event, event, events, forks, settings):
+            nearby += path.weight
     shown = confidence > _SHOWN and run >= 0
     trusted = shown and run > settings.sure_run and nearby > settings.sure_share * (1 - mind.stopped)
     if shown:
         place = _place_in(beam, event, events, settings)
-        if not abs(events.bar[event] - events.bar[mind.shown_event]) <= settings.sure_bars + 1:
+        if not _are_near(event, mind.shown_event, events, forks, settings):
             mind.steady_frames = 0
         mind.place, mind.shown_event, mind.shown_tempo = place, event, tempo
     steadiness = mind.steady_frames + (1 if trusted else -1) if shown else 0
@@ -39,6 +45,8 @@ def believe(beam: Beam, events: Events, row: Record, settings: Settings) -> None
     row.sure = trusted and mind.steady_frames >= settings.sure_frames and not _vetoed(beam, heaviest, events)
     if row.sure:
         _anchor(mind, event, heaviest, events)
+        for index in range(mind.paths if heaviest.leapt else 0):
+            beam.paths[index].leapt &= not _are_near(beam.paths[index].event, event, events, forks, settings)
     else:
         _drift(mind, events)
     _name_state(mind, shown and confidence > _FOLLOWED)
@@ -47,36 +55,36 @@ def believe(beam: Beam, events: Events, row: Record, settings: Settings) -> None
 
 
 @inner
+def _are_near(event: int, other: int, events: Events, forks: Forks, settings: Settings) -> bool:
+    """A doubt between places this near does not change the page, unless the route forks between them."""
+    same_way = forks.first[event + 1] == forks.first[other + 1]
+    close = abs(event - other) <= 1 or abs(events.bar[event] - events.bar[other]) <= settings.sure_bars
+    return bool(same_way and close)
+
+
+@inner
 def _gather(
     beam: Beam, heaviest: Record, events: Events, settings: Settings
-) -> tuple[int, float, float, float, float]:
-    """Of the paths within a beat of the heaviest: their median event, weight, tempo and run.
-
-    Also the weight within a bar or so, since a doubt that small does not change the page.
-    """
+) -> tuple[int, float, float, float]:
+    """Of the paths within a beat of the heaviest: their median event, weight, tempo and run."""
     centre, beat = _place(heaviest, events, settings), events.beat[heaviest.event]
     first, last = len(beam.masses), -1
-    weight, nearby, tempo, run = 1e-12, 0.0, 0.0, 0.0
+    weight, tempo, run = 1e-12, 0.0, 0.0
     for index in range(beam.mind[0].paths):
         path = beam.paths[index]
-        if path.weight < _FAINT:
-            continue
-        close = abs(_place(path, events, settings) - centre) <= beat
-        if close:
+        if path.weight > _FAINT and abs(_place(path, events, settings) - centre) <= beat:
             beam.masses[path.event] += path.weight
             first, last = min(first, path.event), max(last, path.event)
             weight += path.weight
             tempo += path.weight * path.tempo
             run += path.weight * path.run
-        if close or abs(events.bar[path.event] - events.bar[heaviest.event]) <= settings.sure_bars:
-            nearby += path.weight
-    median, later = first, 0.0
+    median, later = heaviest.event, 0.0
     for event in range(last, first - 1, -1):
         if later < settings.quantile * weight:
             median = event
         later += beam.masses[event]
         beam.masses[event] = 0.0
-    return median, weight, nearby, tempo / weight, run / weight
+    return median, weight, tempo / weight, run / weight
 
 
 @inner
@@ -148,7 +156,7 @@ def _heaviest(beam: Beam, events: Events, settings: Settings) -> int:
 @inner
 def _anchor(mind: Record, event: int, path: Record, events: Events) -> None:
     if event != mind.anchor:
-        mind.anchor_frame = mind.frame
+        mind.anchor_due = mind.frame + int(min(path.frames, _LONGEST_WAIT))
     mind.anchor, mind.reach, mind.told, mind.astray_frames = event, events.place[event], False, 0.0
     mind.shift, mind.hands, mind.other_shifts = path.shift, path.hands, min(mind.other_shifts, _KEY_KNOWN)
     mind.key_heard, mind.paused = True, False

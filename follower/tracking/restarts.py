@@ -96,7 +96,7 @@ def _share_out(
 ) -> _Offer:
     stopped = starting / (starting + returning)
     # After a short hesitation a player goes on. It takes time to decide on another place.
-    free = 1 / (1 + (settings.leap_frames / (mind.frame - mind.anchor_frame + 1)) ** 3)
+    free = 1 / (1 + (settings.leap_frames / max(mind.frame - mind.anchor_due, STOP_FRAMES)) ** 3)
     far = free * (stopped * settings.stop_far + (1 - stopped) * (settings.stray_far + 0.3 * (1 - patience)))
     near = (0.1 + 0.9 * free) * (stopped * settings.stop_near + (1 - stopped) * settings.stray_near)
     if mind.told:
@@ -154,6 +154,7 @@ def _scan(
             path.age, path.restart, path.weight = _AGE, True, shares.weight * chance * weight
             # Far away, the music may have another tempo.
             path.doubt = min(mind.tempo_doubt * (1 + abs(bars) / (4 * _BACK_BARS)), settings.first_doubt)
+            path.leapt = not mind.anchor <= event <= shares.reach
             path.tempo, path.born = mind.tempo, mind.frame - _AGE
             path.run = settings.surprise_cost * min(math.log(prior * chance * shares.patience / _LIKELY), 0.0)
             path.parents[0] = mind.stopped_node if shares.stopped > 0.5 else mind.astray_node

@@ -44,6 +44,7 @@ class Settings(NamedTuple):
     stop_near: float = 0.5
     stray_near: float = 0.2
     leap_frames: float = 120.0  # the pause after which a player is as free as ever to leap
+    leap_toll: float = 0.03  # nats a frame, so that of two twins the one that plays on comes to win
     one_hand: float = 0.03  # the chance that it is taken up alone
     offer_from: float = 2.5  # strength of an onset at which new paths are offered
     beam: float = 1e-7
@@ -55,7 +56,7 @@ class Settings(NamedTuple):
     longest_run: float = 40.0
     surprise_cost: float = 2.5  # more nats for each nat by which its start was unlikely
     sure_share: float = 0.95  # of the weight of all that is playing
-    sure_bars: float = 1.1  # within which that share must lie
-    sure_frames: float = 15.0
+    sure_bars: float = 1.6  # within which that share must lie
+    sure_frames: float = 10.0
     quantile: float = 0.5
     haste: float = 0.8  # spreads by which the position shown leads the expected one

@@ -144,7 +144,7 @@ def _track(
         advance(beam, events, forks, settings)
         offer(beam, events, templates, evidence, strengths[CLEAR_ONSET], settings)
         listen(beam, templates, evidence, strengths[HELD], other_music, settings)
-        believe(beam, events, rows[index], settings)
+        believe(beam, events, forks, rows[index], settings)
         if mind.frame % (lag // _SETTLINGS_A_LAG + 1) == 0:
             settle(beam, forks, lag, settings)
             if lag:

@@ -91,7 +91,7 @@ def _enter(
     path.doubt += weight * (doubt + tempo**2)
     path.run += weight * source.run
     if weight > path.shares[0]:
-        path.born = source.born
+        path.born, path.leapt = source.born, source.leapt
     node = source.node
     for rank in range(PARENTS):
         if weight > path.shares[rank]:
@@ -124,7 +124,7 @@ def listen(
     for index in range(mind.paths):
         path = paths[index]
         nats = fit(path, templates, evidence, best_held, other_music, settings)
-        path.weight *= math.exp(nats)
+        path.weight *= math.exp(nats - settings.leap_toll * path.leapt)
         path.run = min(path.run + nats - other_music, settings.longest_run)
         total += path.weight
         best = max(best, path.weight)

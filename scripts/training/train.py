@@ -27,6 +27,7 @@ from follower.audio.layers import LAYERS, OUTPUTS, WIDTH
 from follower.audio.products import product_adder
 
 BATCH, LENGTH, WARM_UP = 8, 110, 16
+OPENINGS = 0.06  # of the excerpts, so that the start of a stream is not taken for a note
 PEAK_RATE, DECAY = 6e-3, 0.01
 OUTPUT_WEIGHTS = np.float32([2.0, 4.0, 3.0, 1.5, 0.7, 0.5])  # onsets are rare, and they carry the timing
 
@@ -42,17 +43,17 @@ def first_weights(rng):
     return Weights(near.astype(np.float32), np.zeros((len(LAYERS), WIDTH, WIDTH), np.float32), bias)
 
 
-def add_gradients(weights, frames, bits, gradients):
+def add_gradients(weights, frames, bits, warm_up, gradients):
     """Returns the cross-entropy of each output, in nats a frame."""
     hearing = Hearing(weights, memory=len(frames) + MEMORY)
     odds = hearing.feed(frames)
     labels = np.unpackbits(bits[:, None], axis=1, count=OUTPUTS, bitorder="little")
     chance = 1 / (1 + np.exp(-odds.clip(-15, 15)))
     error = np.zeros((len(frames), BANDS, WIDTH), np.float32)
-    error[WARM_UP:, :, :OUTPUTS] = (chance - labels)[WARM_UP:].transpose(0, 2, 1) * OUTPUT_WEIGHTS
+    error[warm_up:, :, :OUTPUTS] = (chance - labels)[warm_up:].transpose(0, 2, 1) * OUTPUT_WEIGHTS
     turned = np.ascontiguousarray(weights.near.transpose(0, 2, 1))
     _backward(error.reshape(-1, SIZE), hearing.inputs, turned, weights.far, *gradients)
-    return -np.log(np.where(labels, chance, 1 - chance)[WARM_UP:]).sum(axis=2).mean(axis=0)
+    return -np.log(np.where(labels, chance, 1 - chance)[warm_up:]).sum(axis=2).mean(axis=0)
 
 
 @numba.njit(fastmath=True)
@@ -103,8 +104,10 @@ def load(folder):
 
 def excerpt(rng, shards):
     frames, bits = shards[rng.integers(len(shards))]
-    clip, first = rng.integers(len(bits)), rng.integers(bits.shape[1] - LENGTH)
-    return np.array(frames[clip, first : first + LENGTH], np.float32), bits[clip, first : first + LENGTH]
+    clip = rng.integers(len(bits))
+    first = 0 if rng.random() < OPENINGS else rng.integers(bits.shape[1] - LENGTH)
+    span = clip, slice(first, first + LENGTH)
+    return np.array(frames[span], np.float32), bits[span], WARM_UP if first else 0
 
 
 def train(folder, steps, report_every=500):

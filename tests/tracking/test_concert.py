@@ -26,6 +26,15 @@ def test_it_waits_through_noise_and_then_follows_at_once():
     assert stage.turns == [1, 2, 3]
 
 
+@pytest.mark.parametrize("level", [1e-5, 1e-3, 0.1])
+def test_the_start_of_a_stream_is_not_a_note(level):
+    stage = Stage(PLAIN)
+    stage.hear(hiss(1, level))
+    stage.follower.reopen(RATE)
+    stage.hear(hiss(1, level))
+    assert {(position.state, position.bar) for position in stage.positions} == {(State.WAITING, None)}
+
+
 def test_a_page_turns_at_least_a_second_before_its_first_note():
     samples, truth = sound_of(PLAIN, tempo=200)
     heard = Stage(PLAIN).hear(samples)
@@ -45,6 +54,15 @@ def test_a_recapitulation_does_not_pull_it_back():
     stage = Stage(tune([*range(8), 20, 21, 22, 23, *range(8)]))
     assert stage.play(slips=0.08) > 0.97
     assert stage.turns == [1, 2, 3, 4, 5]
+
+
+def test_a_long_wait_before_a_written_out_da_capo_does_not_send_it_to_the_top():
+    score = tune([*range(12), *range(12)])
+    stage = Stage(score)
+    stage.play(last_bar=12)
+    stage.hear(hiss(3))
+    assert stage.play(first_bar=13) > 0.97
+    assert stage.turns == [1, 2, 3, 4, 5, 6]
 
 
 @pytest.mark.parametrize(("repeats", "turns"), [("all", [1, 2, 1, 2, 3]), ("none", [1, 2, 3])])

@@ -19,8 +19,8 @@ def test_the_training_scripts_make_clips_and_their_gradients_are_right(monkeypat
 
     def loss_and_gradients():
         gradients = [np.zeros_like(array) for array in weights]
-        loss = train.add_gradients(weights, *excerpt, gradients) @ train.OUTPUT_WEIGHTS
-        return loss * (len(excerpt[0]) - train.WARM_UP), gradients
+        loss = train.add_gradients(weights, *excerpt, 0, gradients) @ train.OUTPUT_WEIGHTS
+        return loss * len(excerpt[0]), gradients
 
     for array, gradient in zip(weights, loss_and_gradients()[1], strict=True):
         step = np.sign(gradient) * 1e-4
