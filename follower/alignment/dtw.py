@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,7 +23,7 @@ METRICS = {
     "chebyshev": metrics.CHEBYSHEV,
     "cosine": metrics.SQUARED,  # of vectors scaled to the length 1 / sqrt(2)
 }
-_DOUBLE = np.dtype(np.float64)
+_DOUBLE, _WHOLE = np.dtype(np.float64), np.dtype(np.int64)
 
 
 @dataclass(slots=True, eq=False)
@@ -60,13 +60,13 @@ def dtw(
     >>> dtw([3, 5, 6, 7, 7, 1], [3, 6, 6, 7, 8, 1, 1]).distance
     2.0
     """
-    first, second = _sequence(x, "x"), _sequence(y, "y")
-    rows, columns = len(first), len(second)
-    if first.size * columns != second.size * rows:
-        raise FollowerError(
-            f"the elements of x have {first.size // rows} values and those of y {second.size // columns}; "
-            "time runs along the first axis"
-        )
+    try:
+        first, second = np.asarray(x, _DOUBLE), np.asarray(y, _DOUBLE)
+        rows, columns = len(first), len(second)
+    except (TypeError, ValueError):
+        _refuse_shapes(x, y)
+    if not (0 < first.size * columns == second.size * rows and first.ndim < 3 > second.ndim):
+        _refuse_shapes(x, y)
     table = step_table(
         steps if isinstance(steps, str) else frozen(steps),
         weights if isinstance(weights, str) else tuple(weights),
@@ -76,23 +76,20 @@ def dtw(
         raise FollowerError(f"window must be a whole number from 0, not {window}")
     width = columns if window is None else min(int(window), columns)
 
-    if isinstance(metric, str) and metric in METRICS:
-        code = METRICS[metric]
-        if metric == "cosine":
-            first, second = _scaled(first, "x"), _scaled(second, "y")
-    elif callable(metric):
-        code, first = (
-            metrics.GIVEN,
-            _costs(first, second, metric, wavefront.band(rows, columns, width, table)),
-        )
-    else:
+    if callable(metric):
+        code = metrics.GIVEN
+        first = _costs(first, second, metric, wavefront.band(rows, columns, width, table))
+    elif (code := METRICS.get(metric, -1)) < 0:
         raise FollowerError(f"metric must be one of {', '.join(METRICS)} or a function, not {metric!r}")
+    elif metric == "cosine":
+        first, second = _scaled(first, "x"), _scaled(second, "y")
 
-    distance, weight, path = wavefront.search(
-        first.ravel(), second.ravel(), rows, columns, code, table, width, bool(open_begin), bool(open_end)
+    path = np.empty((rows + columns - 1, 2), _WHOLE)  # numba is slow to hand over an array of its own
+    distance, weight, start = wavefront.compiled_search()(
+        first.ravel(), second.ravel(), rows, columns, code, table, width, open_begin, open_end, path
     )
     if distance >= 0:
-        return Warping(distance, distance / weight, path)
+        return Warping(distance, distance / weight, path[start:])
     if distance == wavefront.NOT_FINITE:
         _check_values(first, "x")
         _check_values(second, "y")
@@ -104,9 +101,16 @@ def dtw(
     raise FollowerError(f"no path joins {rows} elements of x to {columns} of y with steps={steps!r}{limits}")
 
 
-def _sequence(values: ArrayLike, name: str) -> Floats:
+def _refuse_shapes(x: ArrayLike, y: ArrayLike) -> NoReturn:
+    raise FollowerError(
+        f"the elements of x have {_width(x, 'x')} values and those of y {_width(y, 'y')}; "
+        "time runs along the first axis"
+    )
+
+
+def _width(values: ArrayLike, name: str) -> int:
     try:
-        sequence = np.array(values, _DOUBLE)  # always a copy: a read-only array would compile again
+        sequence = np.asarray(values, _DOUBLE)
     except (TypeError, ValueError):
         raise FollowerError(
             f"{name} must hold numbers, or vectors of numbers that are equally long"
@@ -115,7 +119,7 @@ def _sequence(values: ArrayLike, name: str) -> Floats:
         raise FollowerError(f"{name} is empty")
     if not 0 < sequence.ndim < 3:
         raise FollowerError(f"{name} must be a sequence of numbers or vectors, not of shape {sequence.shape}")
-    return sequence
+    return sequence.size // len(sequence)
 
 
 def _check_values(sequence: Floats, name: str) -> None:

@@ -186,3 +186,13 @@ def test_a_single_element_meets_every_other(x, y, window):
     found = dtw(x, y, window=window)
     assert found.path.tolist() == [[i, j] for i in range(len(x)) for j in range(len(y))]
     assert found.distance == (3 if len(x) == len(y) else 4)
+
+
+def test_arrays_that_are_strided_or_read_only_are_taken_as_they_are():
+    x, y = np.random.default_rng(0).normal(size=(2, 12, 3))
+    expected = dtw(x.tolist(), y[::2].tolist())
+    x = np.asfortranarray(x)
+    x.flags.writeable = y.flags.writeable = False
+    found = dtw(x, y[::2], open_end=np.False_)
+    assert (found.distance, found.path.tolist()) == (expected.distance, expected.path.tolist())
+    assert dtw(y, y).distance == 0

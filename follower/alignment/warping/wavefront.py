@@ -3,6 +3,9 @@
 Only the costs and totals of the last few diagonals are kept, in rings whose rows are indexed by i.
 """
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -80,12 +83,12 @@ def _locate(table: Floats, plan: Ints, pad: int, stride: int) -> None:
             plan[k, move, 0], plan[k, move, 1] = lands, -1 if goes_on else begins
 
 
-@kernel
+@inner
 def _trace_back(
-    table: Floats, limits: Ints, pointers: Bytes, sharing: int, starts: Bytes, i: int, k: int
-) -> tuple[float, Ints]:
-    """The path that ends in row i of diagonal k, and its weight, with its first cell as a diagonal move."""
-    path, at, weight = np.empty((k + 1, 2), np.int64), k + 1, table[0, 2]
+    table: Floats, limits: Ints, pointers: Bytes, sharing: int, starts: Bytes, i: int, k: int, path: Ints
+) -> tuple[float, int]:
+    """Fill in the path that ends in row i of diagonal k. Its first cell weighs as a diagonal move."""
+    at, weight = len(path), table[0, 2]
     shared, bits, moves = (1 << sharing) - 1, 8 >> sharing, np.uint64(len(table))
     while i > 0 or not starts[k]:
         byte = pointers[np.uint64(limits[np.uint64(k), POINTERS] + i)]
@@ -100,15 +103,15 @@ def _trace_back(
                 i, k = end_i - int(table[move, BEGINS_I]), end_k - int(table[move, BEGINS_K])
                 weight += table[move, WEIGHT]
     path[at - 1, 0], path[at - 1, 1] = 0, k
-    return weight, path[at - 1 :]
+    return weight, at - 1
 
 
 @kernel
 def search(
     x: Floats, y: Floats, rows: int, columns: int, metric: int, table: Floats,
-    window: int, open_begin: bool, open_end: bool,
-) -> tuple[float, float, Ints]:  # fmt: skip
-    """The distance, the weight of the path, and the path.
+    window: int, open_begin: bool, open_end: bool, path: Ints,
+) -> tuple[float, float, int]:  # fmt: skip
+    """The distance, the weight of the path, and the row of `path` from which it was filled.
 
     `x` and `y` are flat, one element after another. With the metric GIVEN, `x` holds the costs themselves,
     in the order of `band`.
@@ -118,7 +121,7 @@ def search(
     sharing = 2 if steps <= 4 else 1 if steps <= 16 else 0
     size = _place_pointers(limits, sharing)
     if size > MOST_BYTES:
-        return TOO_LARGE, 0.0, limits
+        return TOO_LARGE, 0.0, 0
     pointers = np.zeros(size + columns + LANES, np.uint8)
     starts = pointers[size:]  # whether the path to each cell of the first row begins there
 
@@ -132,7 +135,7 @@ def search(
     if metric != GIVEN and not (
         lay_out(x, rows, False, space, x_at) and lay_out(y, columns, True, space, y_at)
     ):
-        return NOT_FINITE, 0.0, limits
+        return NOT_FINITE, 0.0, 0
     shape = rows, columns, len(y) // columns
     if metric == EUCLIDEAN and len(y) == columns:
         metric = MANHATTAN  # the same for plain numbers, with no root to take
@@ -203,6 +206,13 @@ def search(
             if mean < best:
                 best, distance, last = mean, total_here, k
     if last < 0:
-        return NO_PATH, 0.0, limits
-    weight, path = _trace_back(table, limits, pointers, sharing, starts, rows - 1, last)
-    return distance, weight, path
+        return NO_PATH, 0.0, 0
+    weight, start = _trace_back(table, limits, pointers, sharing, starts, rows - 1, last, path)
+    return distance, weight, start
+
+
+@cache
+def compiled_search() -> Callable[..., tuple[float, float, int]]:
+    """`search` for contiguous arrays, without numba's look at their types, which a short job would feel."""
+    signature = "(f8[::1], f8[::1], i8, i8, i8, f8[:, ::1], i8, b1, b1, i8[:, ::1])"
+    return search.compile(signature)  # type: ignore[attr-defined, no-any-return]
