@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from follower.commands.options import spelled_out
 from follower.errors import FollowerError
-from follower.files import printable, reason
+from follower.messages import printable, reason
 
 COMMANDS = {
     "listen": "follow the microphone until Ctrl-C",
@@ -56,7 +57,7 @@ def run(arguments: Sequence[str]) -> int:
         command = import_module(f"follower.commands.{name}")
         parser = _Parser(prog=f"follower {name}", description=command.__doc__, allow_abbrev=False)
         command.configure(parser)
-        status: int = command.run(parser.parse_intermixed_args(arguments[1:]))
+        status: int = command.run(parser.parse_intermixed_args(spelled_out(arguments[1:])))
     except FollowerError as error:
         return _refuse(str(error))
     except SystemExit as end:

@@ -26,6 +26,7 @@ class Piece:
     cues: tuple[Cue, ...] = ()
     start: int | None = None  # the written bar that the player means to start from
     lead: float | None = None  # bars by which a page turns early, if the player said
+    keep_breaks: bool = False  # engrave its lines and pages as the file breaks them
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,19 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from follower.errors import FollowerError
+from follower.messages import reason
 
 MAX_TYPED_BYTES = 32 * 2**20
-
-
-def reason(error: BaseException) -> str:
-    """The cause of an error in words, without its number or path."""
-    text = getattr(error, "strerror", None) or str(error) or type(error).__name__
-    return text[0].lower() + text[1:]
-
-
-def printable(text: str) -> str:
-    """One line that cannot steer a terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def read_text(path: Path) -> str:
@@ -47,14 +37,16 @@ def read_toml(path: Path) -> dict[str, Any]:
     text = read_text(path)
     try:
         tidy: dict[str, Any] = _tidy_keys(tomllib.loads(text), path)
-    except tomllib.TOMLDecodeError as error:
+    except FollowerError:
+        raise
+    except ValueError as error:  # not only TOMLDecodeError: Python refuses a number of thousands of digits
         raise FollowerError(f"{path} is not valid TOML: {reason(error)}{_quoted_line(text, error)}") from None
     except RecursionError:
         raise FollowerError(f"{path} is nested too deeply") from None
     return tidy
 
 
-def _quoted_line(text: str, error: tomllib.TOMLDecodeError) -> str:
+def _quoted_line(text: str, error: ValueError) -> str:
     place = re.search(r"at line (\d+)", str(error))
     if not place:
         return ""

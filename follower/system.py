@@ -1,5 +1,6 @@
-"""What a plain install lacks: system libraries, programs and extras."""
+"""What lies outside this process: system libraries, programs, extras and our own children."""
 
+import os
 import sys
 
 # What each is called by Debian and by Homebrew.
@@ -19,3 +20,8 @@ def missing(name: str) -> str:
 
 def missing_extra(extra: str) -> str:
     return f'this needs the {extra} extra: in the project\'s folder, run `pip install ".[{extra}]"`'
+
+
+def own_program(module: str) -> tuple[list[str], dict[str, str]]:
+    """The command and environment that run one of our modules, found where this process found it."""
+    return [sys.executable, "-P", "-m", module], os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}

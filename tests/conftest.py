@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -44,3 +45,19 @@ def minuet_wav(tmp_path_factory):
     path = tmp_path_factory.mktemp("takes") / "minuet.wav"
     soundfile.write(path, played(), RATE)
     return path
+
+
+@pytest.fixture(scope="module")  # playwright holds the thread's event loop for as long as it runs
+def browser():
+    from playwright.sync_api import expect, sync_playwright
+    from rig import PATIENCE
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:  # CI installs it
+        (pytest.fail if "CI" in os.environ else pytest.skip)("Chromium is not on PATH")
+    expect.set_options(timeout=1000 * PATIENCE)
+    with (
+        sync_playwright() as playwright,
+        closing(playwright.chromium.launch(executable_path=chromium)) as browser,
+    ):
+        yield browser

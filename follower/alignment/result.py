@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from follower.alignment.course import Course, Floats, onset_places
+from follower.audio.pitch import STANDARD_PITCH
 from follower.position import FRAMES_PER_SECOND, Position, State
 from follower.score.model import EPSILON, Note, Score
 from follower.turning.pages import PageMap, default_pages
@@ -54,7 +55,7 @@ class Alignment:
     score: Score
     duration: float  # of the recording, in seconds
     takes: tuple[Take, ...]  # in order of time
-    pitch: float = 440.0  # of the A that was played, in Hz
+    pitch: float = STANDARD_PITCH  # of the A that was played, in Hz
     transpose: int = 0  # semitones from the score to the playing
     parts: tuple[int, ...] = ()  # the parts that play; all of them if empty
 

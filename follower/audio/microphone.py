@@ -1,8 +1,6 @@
 """One connection to an input device. No call here waits for long, whatever the sound server does."""
 
-import os
 import subprocess
-import sys
 import time
 from contextlib import suppress
 from multiprocessing import Pipe
@@ -13,6 +11,7 @@ import numpy as np
 from follower.audio.devices import Device
 from follower.audio.recording import Samples
 from follower.errors import FollowerError
+from follower.system import own_program
 
 SILENCE_ADVICE = (
     "The input is pure digital silence. Check that the microphone is not muted, and that this terminal has "
@@ -37,10 +36,11 @@ class Microphone:
         self.overflows = 0
         self._channels = 0
         self._connection, theirs = Pipe()
+        command, environment = own_program("follower.audio.capture")
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "follower.audio.capture", str(theirs.fileno())],
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                [*command, str(theirs.fileno())],
+                env=environment,
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from follower.audio.headers import promised_size
 from follower.errors import FollowerError
-from follower.files import reason
+from follower.messages import reason
 from follower.system import missing
 
 Samples = NDArray[np.float32]

@@ -1,13 +1,13 @@
 """Level, clipping, noise and tuning of a few seconds of sound, with advice."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from follower.audio.microphone import SILENCE_ADVICE
+from follower.audio.pitch import STANDARD_PITCH, cents_of
 from follower.audio.recording import Samples
-from follower.audio.tuning import STANDARD_PITCH, estimate_pitch
+from follower.audio.tuning import estimate_pitch
 from follower.errors import FollowerError
 
 _WINDOWS_PER_SECOND = 10
@@ -61,7 +61,7 @@ def _noise(margin: float) -> Finding:
 def _tuning(pitch: float | None) -> Finding:
     if pitch is None:
         return Finding("Tuning", "no notes heard", "Play a few long notes or chords during the check.")
-    cents = round(1200 * math.log2(pitch / STANDARD_PITCH))
+    cents = round(cents_of(pitch))
     advice = (
         f"That is far from {STANDARD_PITCH:.0f} Hz. It is found by ear, or fix it with --pitch {pitch:.0f}."
     )

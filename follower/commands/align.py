@@ -1,26 +1,28 @@
-"""Align a whole recording with its score, looking ahead. A folder of cases needs no SCORE."""
+"""Align a whole recording with its score, looking ahead. A folder needs no SCORE."""
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from follower.commands import review
-from follower.commands.options import add_settings, settings_from
+from follower.commands.options import add_settings
 from follower.config.settings import OutputSettings, PieceSettings
 from follower.daemon.stopping import stop_on_signals
 from follower.errors import FollowerError
-from follower.files import reason
+from follower.messages import reason
 from follower.outputs.console import Console
 
 if TYPE_CHECKING:
     from follower.alignment.result import Alignment
     from follower.alignment.track import Track
+    from follower.commands.playing import Playing
     from follower.daemon.pieces import Plan
 
 _SETTINGS = (
@@ -31,7 +33,7 @@ _POSITIONS_AT_A_TIME = 5000
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("score", metavar="SCORE", type=Path, nargs="?", help="MusicXML or MIDI")
-    parser.add_argument("audio", metavar="AUDIO", type=Path, help="an audio file, or a folder of cases")
+    parser.add_argument("audio", metavar="AUDIO", type=Path, help=review.AUDIO_HELP)
     add_settings(parser, PieceSettings, OutputSettings, only=_SETTINGS)
     group = parser.add_argument_group("files to write")
     group.add_argument("--notes", type=Path, metavar="FILE", help="the time of each note, as CSV")
@@ -45,37 +47,28 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if review.holds_cases(arguments):
         return review.measure_cases(arguments, _track, "notes", "labels", "midi", "stereo")
-    if arguments.audio.is_dir():
-        raise FollowerError(f"{arguments.audio} is a folder, and holds no cases: name an audio file")
-    if not arguments.score and not arguments.config:
-        raise FollowerError("align needs a score and a recording: follower align SCORE AUDIO")
     with stop_on_signals():
         return _align_and_write(arguments)
     return review.INTERRUPTED
 
 
 def _align_and_write(arguments: Namespace) -> int:
-    from follower.alignment.exports.mixdown import file_blocks
     from follower.alignment.exports.stereo import stereo_format, write_stereo
     from follower.alignment.exports.tables import write_labels, write_notes
     from follower.alignment.report.summary import outline
-    from follower.audio.recording import Recording
-    from follower.daemon.pieces import plan_run
+    from follower.commands.playing import Playing
 
-    settings = settings_from(arguments, arguments.score)
-    plans = plan_run(settings, arguments.audio)
+    playing = Playing(arguments)
     outputs = arguments.notes, arguments.midi, arguments.stereo, *arguments.labels
-    afterwards = review.Review(arguments, settings, plans, [arguments.audio], outputs)
+    afterwards, plan = review.Review(arguments, playing, outputs), playing.plans[0]
     if arguments.stereo:
         stereo_format(arguments.stereo)
-    with Recording(arguments.audio):  # a bad file is refused before numba loads
-        sound = partial(file_blocks, arguments.audio)
 
     with review.keeping_json_clean(arguments):
         console = Console()
-        alignment = _align(plans[0], arguments.audio, partial(console.progress, "Aligning"))
-        console.draw("")
-        track = _follow(alignment, plans[0], settings.output.trace)
+        with _as_one_file(playing) as audio, console.task("Aligning") as progress:
+            alignment = _align(plan, audio, progress)
+        track = _follow(alignment, plan, playing.settings.output.trace)
         if arguments.notes:
             write_notes(arguments.notes, alignment)
         for path in arguments.labels:
@@ -85,11 +78,28 @@ def _align_and_write(arguments: Namespace) -> int:
 
             write_midi(arguments.midi, alignment)
         if arguments.stereo:
-            write_stereo(arguments.stereo, alignment, sound, partial(console.progress, "Mixing"))
+            write_stereo(arguments.stereo, alignment, playing.sound, partial(console.progress, "Mixing"))
         with suppress(BrokenPipeError):
             for line in outline(alignment):
                 console.say(line)
-    return afterwards.finish(track, sound, alignment)
+    return afterwards.finish(track, alignment)
+
+
+@contextmanager
+def _as_one_file(playing: Playing) -> Iterator[Path]:
+    """A recorded run that is long, or that lost its input, lies in several."""
+    from follower.alignment.exports.mixdown import write_mixdown
+    from follower.audio.recording import Recording
+
+    first, *others = playing.run.audio_files if playing.run else [playing.path]
+    with Recording(first):  # a bad file is refused before numba loads
+        pass
+    if not others:
+        yield first
+        return
+    with TemporaryDirectory() as folder:
+        write_mixdown(whole := Path(folder, "run.w64"), playing.sound)
+        yield whole
 
 
 def _align(plan: Plan, audio: Path, progress: Callable[[float], None] | None = None) -> Alignment:

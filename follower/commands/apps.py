@@ -6,7 +6,7 @@ from contextlib import closing
 from follower.config import values
 from follower.errors import FollowerError
 from follower.events import PageChanged
-from follower.files import reason
+from follower.messages import reason
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -11,7 +11,7 @@ from follower.config import values
 from follower.config.reading import read_input_settings
 from follower.config.settings import InputSettings
 from follower.errors import FollowerError
-from follower.files import printable
+from follower.messages import printable
 
 if TYPE_CHECKING:
     from follower.audio.recording import Samples

@@ -7,7 +7,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from follower.commands.options import add_settings, settings_from
+from follower.commands.options import add_settings, given_options
+from follower.config.reading import read_settings
 from follower.config.settings import OutputSettings, PieceSettings
 from follower.daemon.stopping import stop_on_signals
 from follower.demo import SCORE_PATH
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from follower.audio.recording import Samples
 
 _RATE = 44100
+_SHORT_PAGES = {"keep_breaks": True}  # or a large screen would hold the whole piece, and never turn
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -36,7 +38,7 @@ def run(arguments: Namespace) -> int:
         from follower.daemon.sources import Blocks, Paced
         from follower.demo.performance import demo_recording
 
-        settings = settings_from(arguments, SCORE_PATH)
+        settings = read_settings(given_options(arguments) | _SHORT_PAGES, SCORE_PATH, arguments.config)
         plans, output = plan_run(settings), settings.output
         watched = sys.stdout.isatty() or output.wants_viewer or output.osc or output.apps or output.control
         realtime = not arguments.fast and bool(arguments.realtime or arguments.sound or watched)

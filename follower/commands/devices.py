@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from follower.audio.devices import inputs
-from follower.files import printable
+from follower.messages import counted, printable
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -12,6 +12,6 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     for device in inputs():
-        form = f"{device.channels} channel{'s' * (device.channels != 1)}, {device.rate} Hz"
+        form = f"{counted(device.channels, 'channel')}, {device.rate} Hz"
         print(f"{printable(device.name)}  ({form}{', the default' * device.is_default})")
     return 0

@@ -16,12 +16,12 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     with stop_on_signals() as stop:
         from follower.daemon.awake import staying_awake
-        from follower.daemon.listening import Listening
+        from follower.daemon.live_input import LiveInput
         from follower.daemon.pieces import plan_run
         from follower.daemon.run import Run
 
         settings = settings_from(arguments, arguments.score)
-        with Listening(settings.input) as microphone:
+        with LiveInput(settings.input) as microphone:
             following = Run(settings, plan_run(settings), stop, realtime=True)
             with staying_awake(following.say):
                 following.follow(microphone)

@@ -8,7 +8,6 @@ from typing import Any
 from follower.config import values
 from follower.config.reading import Fields, read_settings
 from follower.config.settings import (
-    VIEW_PORT,
     InputSettings,
     OutputSettings,
     PieceSettings,
@@ -35,9 +34,22 @@ def add_settings(parser: ArgumentParser, *sections: type, only: Collection[str] 
                 how |= {"action": "append"}
             elif option.many:
                 how |= {"action": "append", "help": f"{option.help}; may be repeated"}
-            elif key == "view":
-                how |= {"nargs": "?", "const": VIEW_PORT}
+            elif option.read is values.viewer_port:
+                how |= {"nargs": "?", "const": True}
             group.add_argument(f"--{key.replace('_', '-')}", dest=_PREFIX + key, default=SUPPRESS, **how)
+
+
+def spelled_out(words: Sequence[str]) -> list[str]:
+    """argparse would take the score after `--view` for its port, and `-,1,13` for an option."""
+    spelled: list[str] = []
+    for word in words:
+        if spelled[-1:] == ["--view"] and Path(word).suffix[1:2].isalpha() and not word.startswith("-"):
+            spelled[-1:] = f"--view={values.VIEW_PORT}", word
+        elif spelled[-1:] == ["--pages"] and word.startswith("-,"):
+            spelled[-1] += f"={word}"
+        else:
+            spelled.append(word)
+    return spelled
 
 
 def given_options(arguments: Namespace) -> dict[str, object]:

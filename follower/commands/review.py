@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Mapping
@@ -13,21 +14,23 @@ from typing import TYPE_CHECKING
 from follower.commands.options import given_options
 from follower.config.reading import read_settings
 from follower.errors import FollowerError
-from follower.files import check_outputs, printable
+from follower.files import check_outputs
+from follower.messages import counted, printable
 from follower.outputs.console import Console
+from follower.system import missing
 
 if TYPE_CHECKING:
-    from follower.alignment.exports.mixdown import Sound
     from follower.alignment.measuring.cases import Case
     from follower.alignment.measuring.figures import Evaluation, Threshold
     from follower.alignment.result import Alignment
     from follower.alignment.track import Track
-    from follower.config.settings import Settings
+    from follower.commands.playing import Playing
     from follower.daemon.pieces import Plan
 
     Tracking = Callable[[Plan, Path], Track]
 
 FAILED, UNMET, INTERRUPTED = 1, 3, 130  # exit statuses
+AUDIO_HELP = "an audio file, a folder kept by --record, or a folder of cases"
 
 
 def add_review(parser: ArgumentParser) -> None:
@@ -53,26 +56,25 @@ def keeping_json_clean(arguments: Namespace) -> AbstractContextManager[object]:
 class Review:
     """Checks all that it can before the run, so that no long run ends in a refusal."""
 
-    def __init__(
-        self, arguments: Namespace, settings: Settings, plans: list[Plan], inputs: Iterable[Path],
-        outputs: Iterable[Path | None] = (),
-    ) -> None:  # fmt: skip
+    def __init__(self, arguments: Namespace, playing: Playing, outputs: Iterable[Path | None] = ()) -> None:
         from follower.alignment.measuring.truth import read_truth
         from follower.daemon.pieces import inputs_of
 
-        self._arguments, self._piece = arguments, _only(plans).piece
-
+        self._arguments, self._sound, self._piece = arguments, playing.sound, _only(playing.plans).piece
+        settings = playing.settings
+        if arguments.report and not shutil.which("ffmpeg"):
+            raise FollowerError(f"for the sound in a report, {missing('ffmpeg')}")
         if (_thresholds(arguments) or arguments.json) and not arguments.truth:
             raise FollowerError("--json, --at-least and --at-most need --truth FILE or a folder of cases")
         written = [path for path in (settings.output.trace, arguments.report, *outputs) if path]
-        check_outputs(written, [*inputs_of(settings), *inputs, arguments.truth])
+        check_outputs(written, [*inputs_of(settings), *playing.files, arguments.truth])
         for path in written:
             if path.is_dir() or not path.parent.is_dir():
                 cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
                 raise FollowerError(f"cannot write {path}: {cause}")
         self._truth = read_truth(arguments.truth, self._piece.score) if arguments.truth else None
 
-    def finish(self, track: Track, sound: Sound, alignment: Alignment | None = None) -> int:
+    def finish(self, track: Track, alignment: Alignment | None = None) -> int:
         """Without an alignment, the takes are read from the track. Returns the exit status."""
         from follower.alignment.measuring.figures import evaluate
 
@@ -85,7 +87,7 @@ class Review:
             with keeping_json_clean(arguments):
                 progress = partial(Console().progress, f"Writing {arguments.report}")
                 name = arguments.audio.name
-                write_report(arguments.report, alignment, track, piece.pages, sound, name, progress)
+                write_report(arguments.report, alignment, track, piece.pages, self._sound, name, progress)
         if not self._truth:
             return 0
         runs = {arguments.audio.name: evaluate(piece.score, piece.pages, self._truth, track)}
@@ -121,7 +123,7 @@ def measure_cases(arguments: Namespace, tracking: Tracking, *outputs: str) -> in
     runs: dict[str, Evaluation] = {}
     failures: dict[str, str] = {}
     with stop_on_signals() as stop, keeping_json_clean(arguments):
-        console, task = Console(), f"Measuring {len(cases)} case{'s' * (len(cases) != 1)}"
+        console, task = Console(), f"Measuring {counted(len(cases), 'case')}"
         console.progress(task, 0)
         measure = partial(_measure, tracking, options, arguments.config)
         for done, (case, result) in enumerate(run_cases(cases, measure, arguments.jobs), 1):

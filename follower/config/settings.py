@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
+from follower.audio.pitch import MOST_TRANSPOSITION, PITCHES
 from follower.config import values
-from follower.config.values import Address, App
+from follower.config.values import VIEW_PORT, Address, App
 
-VIEW_PORT = 8765
+_semitones = values.whole_number(-MOST_TRANSPOSITION, MOST_TRANSPOSITION)
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class PieceSettings:
     title: str = _setting("", values.text)
     pages: tuple[str, ...] = _setting((), values.bars, "BARS", "the first bar of each page, such as 1,13,25")
     pdf: Path | None = _setting(None, values.path, "FILE", "show your own pages in the viewer")
+    keep_breaks: bool = _setting(False, values.switch, shared=True)
     start: str | None = _setting(None, values.text, "BAR", "start there", key="from")
     lead: float | None = _setting(
         None, values.number(0, 16), "BARS", "turn this far before a page ends", shared=True
@@ -63,10 +65,10 @@ class PieceSettings:
         (), values.text, "PART", "follow only the parts that are present", key="part", many=True, shared=True
     )
     pitch: float | None = _setting(
-        None, values.number(380, 500), "HZ", "the tuning of A, in place of finding it by ear", shared=True
+        None, values.number(*PITCHES), "HZ", "the tuning of A, in place of finding it by ear", shared=True
     )
     transpose: int | None = _setting(
-        None, values.whole_number(-12, 12), "SEMITONES", "how far above the score you play", shared=True
+        None, _semitones, "SEMITONES", "how far above the score you play", shared=True
     )
     reference: Path | None = _setting(None, values.path, "AUDIO", "an earlier take, to listen for its sound")
     cues: tuple[CueSettings, ...] = _setting((), CueSettings, key="cue", many=True)
@@ -89,7 +91,7 @@ class OutputSettings:
     trace: Path | None = _setting(None, values.path, "FILE", "write CSV, a row for each 20 ms")
     record: Path | None = _setting(None, values.path, "DIR", "keep the audio and commands, for replay")
     view: int | None = _setting(
-        None, values.whole_number(0, 65535, "a port"), "PORT", f"serve the viewer (default port {VIEW_PORT})"
+        None, values.viewer_port, "PORT", f"serve the viewer (default port {VIEW_PORT})"
     )
     open: bool = _setting(False, values.switch, "", "open the viewer in a browser")
     share: bool = _setting(False, values.switch, "", "let tablets on the local network join the viewer")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 LOOPBACK = "127.0.0.1"
+VIEW_PORT = 8765
 
 
 class Address(NamedTuple):
@@ -71,10 +72,11 @@ def one_of(*choices: str) -> Callable[[object], str]:
 
 
 def bars(value: object) -> tuple[str, ...]:
-    """A list of bar names, or one text with commas or semicolons between them."""
+    """A list of bar names, or one text with commas or semicolons between them; spaces do for numbers."""
     if isinstance(value, list):
         return tuple(name for item in value for name in bars(text(item)))
-    return tuple(name.strip() for name in re.split("[,;]", text(value)) if name.strip())
+    between = r"[\s,;]" if re.fullmatch(r"[-\d\s,;]+", text(value)) else "[,;]"
+    return tuple(name.strip() for name in re.split(between, text(value)) if name.strip())
 
 
 def cut(value: object) -> tuple[str, ...]:
@@ -90,6 +92,12 @@ def address(value: object) -> Address:
         return Address(host.strip("[]") or LOOPBACK, whole_number(1, 65535)(port))
     except ValueError:
         raise ValueError(f"must be HOST:PORT or PORT, with a port from 1 to 65535, not {value!r}") from None
+
+
+def viewer_port(value: object) -> int | None:
+    if isinstance(value, bool):
+        return VIEW_PORT if value else None
+    return whole_number(0, 65535, "a port")(value)
 
 
 def app(value: object) -> App:

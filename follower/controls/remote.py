@@ -12,7 +12,7 @@ from pythonosc.osc_message import OscMessage
 from follower.config.values import Address
 from follower.errors import FollowerError
 from follower.events import ChoosePiece, Command, GoTo, NextPage, Pause, PreviousPage, Resume, Submit
-from follower.files import reason
+from follower.messages import reason
 from follower.udp import resolve
 
 MAX_PACKET_BYTES = 4096

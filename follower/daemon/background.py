@@ -7,7 +7,7 @@ from queue import SimpleQueue
 from typing import Generic, Protocol, TypeVar
 
 from follower.errors import FollowerError
-from follower.files import reason
+from follower.messages import reason
 
 Item = TypeVar("Item")
 Taken = TypeVar("Taken", contravariant=True)

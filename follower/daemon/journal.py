@@ -20,7 +20,8 @@ from follower.daemon.pieces import Plan
 from follower.daemon.steps import Lost, Opened, Step, Tick
 from follower.errors import FollowerError
 from follower.events import ChoosePiece, GoTo, LookAt, NextPage, Notice, Pause, PreviousPage, Resume, TurnTo
-from follower.files import read_text, reason
+from follower.files import read_text
+from follower.messages import reason
 
 VERSION = 1
 JOURNAL = "journal.jsonl"
@@ -166,18 +167,20 @@ class RecordedRun:
         except (ValueError, KeyError, TypeError, RecursionError):
             raise FollowerError(f"{path} is damaged, or is not the journal of a run") from None
         files = sum(isinstance(step, Opened) for _, step in self._entries)
-        self.rate, self.seconds = 0, 0.0
-        for number in range(files, 0, -1):
-            if self._has_audio(number):
-                with Recording(folder / _audio_name(number)) as audio:
-                    self.rate, self.seconds = audio.rate, self.seconds + audio.seconds
-            elif number < files:
-                raise FollowerError(f"{folder / _audio_name(number)} is missing or empty")
-        if not self.rate:
+        self.audio_files = [folder / _audio_name(number) for number in range(1, files + 1)]
+        if self.audio_files and not _has_audio(self.audio_files[-1]):  # a kill came just as it began
+            self.audio_files.pop()
+        if not self.audio_files:
             raise FollowerError(f"{folder} holds no audio")
+        self.seconds = 0.0
+        for file in reversed(self.audio_files):
+            if not _has_audio(file):
+                raise FollowerError(f"{file} is missing or empty")
+            with Recording(file) as audio:
+                self.rate, self.seconds = audio.rate, self.seconds + audio.seconds
 
     def steps(self) -> Iterator[Step]:
-        files = position = 0
+        files, position = iter(self.audio_files), 0
         blocks: Iterator[Samples] = iter(())
         rest: Samples | None = None
         for at, step in self._entries:
@@ -188,20 +191,20 @@ class RecordedRun:
                 rest, position = rest[len(part) :], position + len(part)
             yield step
             if isinstance(step, Opened):
-                files += 1
-                blocks, rest, position = self._blocks(files), None, 0
+                blocks, rest, position = _blocks(next(files, None)), None, 0
         if rest is not None:
             yield rest
         yield from blocks
 
-    def _has_audio(self, number: int) -> bool:
-        path = self.folder / _audio_name(number)
-        return path.exists() and path.stat().st_size > _HEADER_BYTES
 
-    def _blocks(self, number: int) -> Iterator[Samples]:
-        if self._has_audio(number):
-            with Recording(self.folder / _audio_name(number)) as audio:
-                yield from audio.blocks()
+def _has_audio(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > _HEADER_BYTES
+
+
+def _blocks(path: Path | None) -> Iterator[Samples]:
+    if path:
+        with Recording(path) as audio:
+            yield from audio.blocks()
 
 
 def _step(name: str, values: list[Any]) -> Step:

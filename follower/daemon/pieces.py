@@ -36,9 +36,9 @@ class Plan:
     def earlier_take(self, progress: Callable[[float], None] | None = None) -> EarlierTake | None:
         if not self.settings.reference:
             return None
-        from follower.alignment.earlier import learn_take
+        from follower.alignment.learned import learned_take
 
-        return learn_take(self.piece.score, self.settings.reference, parts=self.parts, progress=progress)
+        return learned_take(self.piece.score, self.piece.path, self.settings.reference, self.parts, progress)
 
     def follower(self, rate: int, progress: Callable[[float], None] | None = None) -> Follower:
         from follower.follow import Follower  # numba loads here, after all that could be wrong was checked
@@ -91,9 +91,10 @@ def plan_piece(settings: PieceSettings, teach: bool = False) -> Plan:
         cues = _cues(score, settings)
     except FollowerError as error:
         raise FollowerError(f"{settings.score.name}: {error}") from None
-    return Plan(
-        Piece(score, settings.score, pages, settings.pdf, cues, start, settings.lead), settings, route, parts
+    piece = Piece(
+        score, settings.score, pages, settings.pdf, cues, start, settings.lead, settings.keep_breaks
     )
+    return Plan(piece, settings, route, parts)
 
 
 def _cues(score: Score, settings: PieceSettings) -> tuple[Cue, ...]:
@@ -111,8 +112,8 @@ def _cue(score: Score, settings: CueSettings) -> Cue:
     bar = score.bars[number - 1]
     count, unit = bar.metre
     offset = (settings.beat - 1) * 4 / unit
-    if number == 1 and settings.beat > 1:  # a pickup holds the last beats of its bar
-        offset -= max(count * 4 / unit - bar.length, 0)
+    if settings.beat > 1:
+        offset -= score.before_pickup(number)
     if not -EPSILON <= offset < bar.length - EPSILON:
         raise FollowerError(f"cue {name!r}: bar {bar.number} in {count}/{unit} has no beat {settings.beat:g}")
     if settings.send:

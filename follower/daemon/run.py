@@ -7,7 +7,8 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from follower.config.settings import VIEW_PORT, Settings
+from follower.config.settings import Settings
+from follower.config.values import VIEW_PORT
 from follower.daemon.background import Background, Guarded
 from follower.daemon.inbox import Inbox
 from follower.daemon.pieces import Plan

@@ -26,6 +26,7 @@ from follower.events import (
     Status,
     TurnTo,
 )
+from follower.messages import counted
 from follower.position import FRAMES_PER_SECOND, Position, State
 from follower.score.names import find_bar
 from follower.turning.cues import CueTracker
@@ -145,7 +146,7 @@ class Session:
         if self._tuning and abs(pitch - self._tuning[0]) < _RETUNED and semitones == self._tuning[1]:
             return
         self._tuning = pitch, semitones
-        steps = f"{abs(semitones)} semitone{'s' * (abs(semitones) != 1)}"
+        steps = counted(abs(semitones), "semitone")
         key = f"{steps} {'above' if semitones > 0 else 'below'} the score" if semitones else "as written"
         self._events.append(Notice(f"Tuning: A = {pitch:.0f} Hz, {key}."))
 

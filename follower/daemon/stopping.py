@@ -8,6 +8,10 @@ from dataclasses import dataclass
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
+class _Stopped(KeyboardInterrupt):
+    """After a plain KeyboardInterrupt has passed through an `exec`, Python ends by SIGINT, even if caught."""
+
+
 @dataclass
 class Stop:
     """While a run is being prepared, a signal interrupts it. Once it is `running`, a signal only asks."""
@@ -18,7 +22,7 @@ class Stop:
     def ask(self, *signal_and_frame: object) -> None:
         first, self.asked = not self.asked, True
         if first and not self.running:
-            raise KeyboardInterrupt
+            raise _Stopped
 
 
 @contextmanager

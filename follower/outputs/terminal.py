@@ -27,6 +27,7 @@ class Terminal:
         for event in events:
             if type(event) is Position:
                 self._position = event
+                self._has_followed |= event.sure
             elif isinstance(event, Notice):
                 self._console.note(event.text)
             elif line := self._take(event):
@@ -58,7 +59,6 @@ class Terminal:
                 return f"page {page} of {self._pages}{', by hand' if by_hand else where}"
             case StateChanged(state):
                 self._state = state
-                self._has_followed |= state is State.FOLLOWING
                 return state
             case CueReached(cue):
                 return f"cue {cue.name}"

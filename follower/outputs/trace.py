@@ -6,7 +6,8 @@ from pathlib import Path
 
 from follower.errors import FollowerError
 from follower.events import Event, PieceChanged
-from follower.files import reason, replacing
+from follower.files import replacing
+from follower.messages import reason
 from follower.position import Position
 
 _HEADER = "time,bar,offset,page,state,tempo,confidence,sure,piece\n"

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
+from follower.messages import counted
 from follower.score.model import EPSILON, Jump, JumpKind, Score
 from follower.score.names import bar_name
-from follower.score.route import played_order
+from follower.score.route import Route, played_order
 from follower.score.text import plain
 
 WIDTH = 100
@@ -16,7 +17,7 @@ PITCH_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 GLUE = "\0"  # stands for the spaces at which a line must not break
 
 
-def describe(score: Score, first_bars: Sequence[int]) -> str:
+def describe(score: Score, first_bars: Sequence[int], route: Route | None = None) -> str:
     """`first_bars` holds the written bar, from 1, that begins each page."""
     lasts = [*(bar - 1 for bar in first_bars[1:]), len(score.bars)]
     pages = [
@@ -34,7 +35,7 @@ def describe(score: Score, first_bars: Sequence[int]) -> str:
         "Notes": _wrapped(_notes(score)),
         "Parts": [plain(line) for line in _parts(score)],
         "Repeats": [_jump(score, jump) for jump in score.jumps] or ["none"],
-        "Route": _wrapped(_stretch(score, start, end) for start, end in played_order(score)),
+        "Route": _wrapped(_stretch(score, start, end) for start, end in played_order(score, route)),
         "Marks": _wrapped(marks or ["none"]),
         "Pages": [str(len(pages)), *_wrapped(pages)],
     }
@@ -58,10 +59,8 @@ def _bars(score: Score, first: int, last: int) -> str:
 
 
 def _extent(score: Score) -> str:
-    first, count = score.bars[0], len(score.bars)
-    pickup = (
-        ", with a pickup" if count > 1 and first.length < 4 * first.metre[0] / first.metre[1] - 0.01 else ""
-    )
+    count = len(score.bars)
+    pickup = ", with a pickup" if count > 1 and score.before_pickup(1) > 0.01 else ""
     return f"{count}, numbered {bar_name(score, 1)} to {bar_name(score, count)}{pickup}"
 
 
@@ -89,11 +88,7 @@ def _notes(score: Score) -> list[str]:
     counts = Counter(str(note.ornament) for note in score.notes if note.ornament)
     counts["grace note"] = sum(note.grace > 0 for note in score.notes)
     counts["fermata"] = len(score.fermatas)
-    return [str(len(score.notes)), *(_count(count, name) for name, count in counts.items() if count)]
-
-
-def _count(count: int, name: str) -> str:
-    return f"{count} {name}{'' if count == 1 else 's'}"
+    return [str(len(score.notes)), *(counted(count, name) for name, count in counts.items() if count)]
 
 
 def _parts(score: Score) -> Iterator[str]:
@@ -103,7 +98,7 @@ def _parts(score: Score) -> Iterator[str]:
     for index, (part, played) in enumerate(zip(score.parts, pitches, strict=True), 1):
         if played:
             compass = f"{_pitch(min(played))} to {_pitch(max(played))}"
-            notes = _count(len(played), "note")
+            notes = counted(len(played), "note")
             yield f"{index}. {part.name}: {notes}, {compass}, MIDI program {part.program + 1}"
         else:
             yield f"{index}. {part.name}: no pitched notes"

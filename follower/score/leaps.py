@@ -9,8 +9,9 @@ RETURNS = (JumpKind.DA_CAPO, JumpKind.DAL_SEGNO)
 RETURN_NAMES = {"d.c": JumpKind.DA_CAPO, "d.s": JumpKind.DAL_SEGNO}
 
 
-def named_leaps(score: Score, jumps: tuple[Jump, ...], name: str) -> list[int]:
+def named_leaps(score: Score, jumps: tuple[Jump, ...], name: str | int) -> list[int]:
     """The indices of the repeats, D.C. or D.S. that a player means by a name."""
+    name = plain(str(name))
     leaps = [(i, jump) for i, jump in enumerate(jumps) if jump.kind in (JumpKind.REPEAT, *RETURNS)]
     kind = RETURN_NAMES.get(name.lower().replace(" ", "").rstrip("."))
     if kind:
@@ -23,15 +24,15 @@ def named_leaps(score: Score, jumps: tuple[Jump, ...], name: str) -> list[int]:
     if not found:
         bars = dict.fromkeys(bar_name(score, score.bar_before(jump.origin)) for _, jump in leaps[:20])
         known = f"repeats end in bars {', '.join(bars)}" if bars else "the score has none"
-        raise FollowerError(f"the route names a repeat at '{plain(name)}', but {known}")
+        raise FollowerError(f"the route names a repeat at '{name}', but {known}")
     return found
 
 
-def cut(score: Score, last: str, first: str) -> Jump:
+def cut(score: Score, last: str | int, first: str | int) -> Jump:
     after, to = find_bar(score, last), find_bar(score, first)
     if to == after + 1:
         raise FollowerError(
-            f"the cut from '{plain(last)}' to '{plain(first)}' leaves nothing out; "
+            f"the cut from '{bar_name(score, after)}' to '{bar_name(score, to)}' leaves nothing out; "
             "give the last bar played before it and the first bar played after it"
         )
     return Jump(round(score.bars[after - 1].end, 9), score.bars[to - 1].start, JumpKind.CUT)

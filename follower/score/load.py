@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from follower.errors import FollowerError
-from follower.files import printable, reason
+from follower.messages import printable, reason
 from follower.score import document
 from follower.score.limits import Limit
 from follower.score.model import Score

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from follower.score.limits import Limit
 from follower.score.midi_file import read_content
-from follower.score.model import EPSILON, Bar, Note, Score
+from follower.score.model import EPSILON, Bar, Note, Score, quarters_in
 from follower.score.text import plain
 
 DEFAULT_TEMPO = 120.0  # quarters a minute, as the MIDI standard has it
@@ -52,6 +52,7 @@ def read_midi(data: bytes) -> Score:
         tuple(notes),
         tempos=tuple(changes),
         sections=tuple(_sections(changes, end)),
+        notated=False,
     )
 
 
@@ -89,7 +90,7 @@ def _bars(metres: dict[float, tuple[int, int]], end: float) -> Iterator[Bar]:
     """Each stated metre begins a new bar, even in mid-bar: that is how some programs save a pickup."""
     count = 0
     for (start, metre), until in zip(metres.items(), [*list(metres)[1:], float("inf")], strict=True):
-        full = 4 * metre[0] / metre[1]
+        full = quarters_in(metre)
         while start < min(until - EPSILON, end):
             count += 1
             Limit.BARS.check(count)

@@ -21,7 +21,7 @@ with redirect_stdout(io.StringIO()):  # it imports fluidsynth, which prints when
     import pretty_midi
 
 Timed = tuple[int, Any]  # a tick and a mido message
-USED_METAS = (0x03, 0x06, 0x51, 0x58)  # track name, marker, tempo, metre
+TRACK_NAME, MARKER, TEMPO, METRE = 0x03, 0x06, 0x51, 0x58
 UNRELEASED_QUARTERS = 4
 
 
@@ -78,13 +78,25 @@ def _lenient_metas() -> Iterator[None]:
     strict = reader.build_meta_message
 
     def lenient(kind: int, data: list[int], delta: int = 0) -> Any:
-        return strict(kind, data, delta) if kind in USED_METAS else mido.MetaMessage("text", time=delta)
+        if kind == TRACK_NAME:
+            return mido.MetaMessage("track_name", name=_text(bytes(data)), time=delta)
+        if kind == MARKER:
+            return mido.MetaMessage("marker", text=_text(bytes(data)), time=delta)
+        return strict(kind, data, delta) if kind in (TEMPO, METRE) else mido.MetaMessage("text", time=delta)
 
     reader.build_meta_message = lenient
     try:
         yield
     finally:
         reader.build_meta_message = strict
+
+
+def _text(data: bytes) -> str:
+    """MIDI names no encoding. Today's programs write UTF-8, and older ones that of Windows."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
 
 
 def _timed(track: list[Any]) -> Iterator[Timed]:

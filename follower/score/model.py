@@ -56,6 +56,15 @@ class Bar:
     def end(self) -> float:
         return self.start + self.length
 
+    @property
+    def full_length(self) -> float:
+        """What its metre asks for."""
+        return quarters_in(self.metre)
+
+
+def quarters_in(metre: tuple[int, int]) -> float:
+    return 4 * metre[0] / metre[1]
+
 
 class JumpKind(StrEnum):
     REPEAT = "repeat"
@@ -87,6 +96,7 @@ class Score:
     fermatas: tuple[tuple[float, float], ...] = ()  # start and end of each held note or rest
     tempos: tuple[tuple[float, float], ...] = ()  # place and quarters a minute; often missing or far off
     sections: tuple[float, ...] = ()  # where the tempo may change at once: tempo words, double bars
+    notated: bool = True  # False for MIDI, whose bars are only counted
 
     @property
     def length(self) -> float:
@@ -112,6 +122,12 @@ class Score:
     def bar_before(self, quarters: float) -> int:
         """The written bar that runs up to a place: at a barline, the one that ends there."""
         return self.bar_at(quarters - 2 * EPSILON)
+
+    def before_pickup(self, bar: int) -> float:
+        """The quarters that a pickup lacks at its beginning; 0 for any other written bar."""
+        written = self.bars[bar - 1]
+        opens = bar == 1 or self.bars[bar - 2].movement != written.movement
+        return max(written.full_length - written.length, 0.0) if opens else 0.0
 
 
 def _bars_by(labels_of_bars: Iterable[tuple[str, ...]]) -> dict[str, list[int]]:

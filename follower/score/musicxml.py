@@ -9,7 +9,7 @@ from follower.score import document
 from follower.score.instruments import PIANO, program_of
 from follower.score.jumps import find_jumps
 from follower.score.limits import Limit
-from follower.score.model import Bar, Note, Part, Score
+from follower.score.model import Bar, Note, Part, Score, quarters_in
 from follower.score.notes import place, sounding_notes
 from follower.score.part import BAR_END, PartReader, WrittenBar
 from follower.score.sign_map import Signs
@@ -40,15 +40,16 @@ def read_musicxml(data: bytes) -> Score:
 
     bars = _bars(written)
     starts = [bar.start for bar in bars]
-    notes = [
-        note
-        for index, reader in enumerate(readers.values())
-        for note in sounding_notes(reader.notes(), starts, index)
-    ]
-    notes.sort(key=lambda note: (note.start, -note.grace, note.part, note.pitch))
     signs = sorted(_placed_signs(written, bars), key=lambda placed: placed[0])
     movements = [bar.start for before, bar in pairwise(bars) if bar.movement != before.movement]
     length = place(starts, -1, bars[-1].length) if bars else 0.0
+    jumps = find_jumps(Signs(signs, [*starts, length], movements))
+    notes = [
+        note
+        for index, reader in enumerate(readers.values())
+        for note in sounding_notes(reader.notes(), starts, index, jumps)
+    ]
+    notes.sort(key=lambda note: (note.start, -note.grace, note.part, note.pitch))
     sections = {at for at, sign in signs if sign.kind in NEW_SECTION and 0 < at < length}
     entries = {entry.get("id", ""): entry for entry in header.iter("score-part")}
     return Score(
@@ -56,7 +57,7 @@ def read_musicxml(data: bytes) -> Score:
         parts=tuple(_part(key, entries.get(key), index) for index, key in enumerate(readers)),
         bars=tuple(bars),
         notes=tuple(notes),
-        jumps=find_jumps(Signs(signs, [*starts, length], movements)),
+        jumps=jumps,
         fermatas=_fermatas(written, starts, signs, notes),
         tempos=tuple({at: sign.numbers[0] for at, sign in signs if sign.kind is Kind.TEMPO}.items()),
         sections=tuple(sorted(sections.union(movements))),
@@ -88,7 +89,7 @@ def _bars(written: list[WrittenBar]) -> list[Bar]:
     for index, bar in enumerate(written):
         metre = bar.metre or metre
         movement += index in restarts
-        length = bar.length if bar.length > 1e-3 else 4 * metre[0] / metre[1]
+        length = bar.length if bar.length > 1e-3 else quarters_in(metre)
         marks = dict.fromkeys(sign.text for _, sign in bar.signs if sign.kind is Kind.MARK)
         bars.append(Bar(bar.number, round(start, 9), length, metre, movement, tuple(marks), bar.starts_page))
         start += length

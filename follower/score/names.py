@@ -9,9 +9,9 @@ from follower.score.text import folded, plain
 MOST_CANDIDATES = 8
 
 
-def find_bar(score: Score, name: str) -> int:
+def find_bar(score: Score, name: str | int) -> int:
     """The written bar, from 1, that a name means. An unknown or ambiguous name raises FollowerError."""
-    name = plain(name)
+    name = plain(str(name))
     bars = _matches(score, name)
     if len(bars) == 1:
         return bars[0]

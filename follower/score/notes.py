@@ -1,17 +1,19 @@
 """Turn the <note> elements of one part into sounding notes: chords, grace notes, ornaments and ties."""
 
+from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
-from follower.score.model import Note, Ornament
+from follower.score.model import Jump, JumpKind, Note, Ornament
 from follower.score.spelling import ORNAMENTS, Spelling
 
 TIE_SLACK = 0.02  # quarters; rounded tuplets leave small gaps and overlaps
 LONGEST_TIE_GAP = 4.0  # quarters; the notes of a spread chord are tied to it over those between
 LONGEST_LINE = 4  # bars of untied notes; a wavy line whose end was lost must not run through the piece
 UNISONS = 16  # how often other voices may strike a pitch while one holds it
+NOTES_UNDER_A_TIE = 200  # how many a part may strike while it holds one
 
 
 @dataclass(slots=True, eq=False)
@@ -105,17 +107,33 @@ class Voice:
                 note.length += other[0].length if other else 0.0
 
 
-def sounding_notes(written: list[WrittenNote], bar_starts: Sequence[float], part: int) -> list[Note]:
-    """Place the notes of a part and merge those that are tied, also where the start of a tie was lost."""
+def sounding_notes(
+    written: list[WrittenNote], bar_starts: Sequence[float], part: int, jumps: Sequence[Jump]
+) -> list[Note]:
+    """Place the notes of a part and merge those that are tied, also where the start of a tie was lost.
+
+    A note that is tied over a leap, into a later ending or a coda, is not struck and so is left out.
+    """
+    origins = {jump.target: jump.origin for jump in jumps if jump.kind in (JumpKind.ENDING, JumpKind.CODA)}
 
     def start_of(note: WrittenNote) -> float:
         return place(bar_starts, note.bar, note.offset)
 
-    struck = []
+    struck: list[WrittenNote] = []
     recent: defaultdict[int, deque[WrittenNote]] = defaultdict(lambda: deque(maxlen=UNISONS))  # by pitch
 
     def gap(earlier: WrittenNote, later: WrittenNote) -> float:
         return start_of(later) - start_of(earlier) - earlier.length
+
+    def is_held_over_a_leap(note: WrittenNote) -> bool:
+        origin = origins.get(start_of(note))
+        if origin is None or not note.tie_stops or note.grace:
+            return False
+        count = bisect_left(struck, origin - TIE_SLACK, key=start_of)
+        return any(
+            earlier.pitch == note.pitch and start_of(earlier) + earlier.length >= origin - TIE_SLACK
+            for earlier in struck[max(count - NOTES_UNDER_A_TIE, 0) : count]
+        )
 
     for note in sorted(written, key=lambda note: (start_of(note), -note.grace)):
         tied = [
@@ -130,7 +148,8 @@ def sounding_notes(written: list[WrittenNote], bar_starts: Sequence[float], part
             if first.ornament is None:
                 first.ornament, first.neighbours = note.ornament, note.neighbours
         else:
-            struck.append(note)
+            if not is_held_over_a_leap(note):
+                struck.append(note)
             if not note.grace:
                 recent[note.pitch].append(note)
     return [

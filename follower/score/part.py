@@ -42,9 +42,7 @@ class PartReader:
         self._staves = {0: Spelling()}  # 0 stands for the staves not met yet
         self._bar_notes: list[list[WrittenNote]] = []
         self._copies: list[tuple[WrittenNote, int]] = []  # a note, and a later bar that repeats it
-        self._copied_bars: dict[
-            int, int
-        ] = {}  # by staff, while bar-repeat signs last: how far they look back
+        self._copied_bars: dict[int, int] = {}  # by staff: how far its bar-repeat signs look back
         self.note_count = 0
 
     def notes(self) -> list[WrittenNote]:

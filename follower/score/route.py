@@ -24,9 +24,9 @@ class Route:
     """
 
     repeats: Literal["auto", "all", "none"] = "auto"
-    take: tuple[str, ...] = ()
-    skip: tuple[str, ...] = ()
-    cuts: tuple[tuple[str, str], ...] = ()
+    take: tuple[str | int, ...] = ()
+    skip: tuple[str | int, ...] = ()
+    cuts: tuple[tuple[str | int, str | int], ...] = ()
 
     def __post_init__(self) -> None:
         if self.repeats not in ("auto", "all", "none"):
@@ -169,7 +169,8 @@ class Navigator:
         take = {self._owners[i]: name for name in route.take for i in named_leaps(score, self.jumps, name)}
         skip = {self._owners[i]: name for name in route.skip for i in named_leaps(score, self.jumps, name)}
         if both := take.keys() & skip.keys():
-            raise FollowerError(f"the route both takes and skips the repeat at '{plain(take[min(both)])}'")
+            name = plain(str(take[min(both)]))
+            raise FollowerError(f"the route both takes and skips the repeat at '{name}'")
         return said | dict.fromkeys(take, Odds.YES) | dict.fromkeys(skip, Odds.NO)
 
 

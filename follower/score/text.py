@@ -4,7 +4,7 @@ import math
 import unicodedata
 
 from follower.errors import FollowerError
-from follower.files import printable
+from follower.messages import printable
 
 LONGEST_TEXT = 200
 

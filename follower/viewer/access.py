@@ -10,10 +10,9 @@ import ifaddr
 import segno
 from aiohttp import web
 
+from follower.config.values import LOOPBACK
 from follower.errors import FollowerError
-from follower.files import reason
-
-LOOPBACK = "127.0.0.1"
+from follower.messages import reason
 
 _PAGE_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self'; "

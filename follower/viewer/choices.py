@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from pathlib import Path
 
 from follower.errors import FollowerError
 from follower.events import Piece
-from follower.score.load import MIDI
 from follower.score.names import find_part
 
 
@@ -42,7 +40,7 @@ def choices_for(pieces: Sequence[Piece], show_part: str | None) -> list[list[Cho
 
 def _choices(piece: Piece, default_part: int | None) -> list[Choice]:
     choices = [Choice("PDF", Kind.PDF)] if piece.pdf else []
-    if not _is_midi(piece.path):
+    if piece.score.notated:
         parts = piece.score.parts if len(piece.score.parts) > 1 else ()
         uses = Counter(part.name for part in parts)
         names = [
@@ -55,8 +53,3 @@ def _choices(piece: Piece, default_part: int | None) -> list[Choice]:
         first = [singles.pop(default_part)] if singles and default_part is not None else []
         choices += [*first, Choice("Score", Kind.ENGRAVED), *singles]
     return [*choices, Choice("Bar and beat", Kind.NUMBERS)]
-
-
-def _is_midi(path: Path) -> bool:
-    with path.open("rb") as file:
-        return bool(MIDI.match(file.read(64)))

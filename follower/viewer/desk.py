@@ -97,14 +97,16 @@ class Desk:
             self._open_own(engraving.folder, leaves, setup.layout, count, per_page)
 
     def _order(self, index: int, setup: Setup, bars: int | None = None) -> Order:
-        piece = self._stage.pieces[index]
+        piece, part_id = self._stage.pieces[index], self.choice(index).part_id
+        has_pages = any(bar.starts_page for bar in piece.score.bars)
         return Order(
             str(piece.path),
-            self.choice(index).part_id,
+            part_id,
             numbers=tuple(bar.number for bar in piece.score.bars),
             bars=bars or len(piece.score.bars),
             width=setup.width / (2 if setup.layout is Layout.TWO else 1),
             height=setup.height / (2 if setup.layout is Layout.HALF else 1),
+            keep_breaks=piece.keep_breaks and has_pages and not part_id and setup.layout is not Layout.HALF,
         )
 
     def _get(self, order: Order) -> Engraving:

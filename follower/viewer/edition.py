@@ -22,6 +22,7 @@ class Order:
     bars: int  # how many of them, from the beginning
     width: float  # of a page, in staff heights
     height: float
+    keep_breaks: bool = False
 
 
 def prepare(root: Element, part_id: str | None, bar_count: int, kept_bars: int) -> None:

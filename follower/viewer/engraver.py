@@ -5,29 +5,24 @@ number with that page's bar boxes and its SVG. An answer is a line of JSON follo
 """
 
 import gc
-import hashlib
+import io
 import json
 import os
 import sys
-import zipfile
-from contextlib import suppress
 from pathlib import Path
 
 import verovio
 
-from follower.cache import cache_folder
+from follower.cache import Cached
 from follower.errors import FollowerError
-from follower.files import reason, replacing
+from follower.messages import reason
 from follower.viewer.edition import Order
 from follower.viewer.typesetting import Typesetting
-
-MOST_CACHED = 100  # engravings; one for each piece, part and size of page
 
 
 def main() -> None:
     gc.disable()  # it would walk a million elements again and again
-    if hasattr(os, "nice"):
-        os.nice(5)  # tracking comes first
+    os.nice(5)  # tracking comes first
     try:
         _serve(Order(**json.loads(sys.stdin.readline())))
     except FollowerError as error:
@@ -37,11 +32,11 @@ def main() -> None:
 
 
 def _serve(order: Order) -> None:
-    cached = _cache_path(order)
-    if answers := _recall(cached):
-        _send(answers[0])
+    cached = _cached(order)
+    if earlier := _split(cached.recall() or b""):
+        _send(earlier[0])
         for line in sys.stdin:
-            _send(answers[int(line)])
+            _send(earlier[int(line)])
         return
     typesetting = Typesetting(order)
     first_bars = typesetting.first_bars()
@@ -51,7 +46,7 @@ def _serve(order: Order) -> None:
         boxes, picture = typesetting.page(number)
         answers[number] = _answer(picture, boxes=boxes)
         if len(answers) > len(first_bars):  # now, since this process is ended once it has answered
-            _remember(cached, answers)
+            cached.remember(b"".join(answers[each] for each in sorted(answers)))
         _send(answers[number])
 
 
@@ -64,34 +59,14 @@ def _send(answer: bytes) -> None:
     sys.stdout.buffer.flush()
 
 
-def _cache_path(order: Order) -> Path:
-    digest = hashlib.sha256(f"{order} {verovio.toolkit().getVersion()}".encode())
+def _cached(order: Order) -> Cached:
     code = (Path(__file__).with_name(f"{name}.py") for name in ("edition", "typesetting", "engraver"))
-    for path in (Path(order.path), *code):
-        digest.update(path.read_bytes())
-    return cache_folder() / "engravings" / f"{digest.hexdigest()}.zip"
+    return Cached("engravings", f"{order} {verovio.toolkit().getVersion()}".encode(), Path(order.path), *code)
 
 
-def _recall(path: Path) -> dict[int, bytes]:
-    """Empty if the file is missing or damaged."""
-    with suppress(Exception), zipfile.ZipFile(path) as archive:  # damage raises errors of many kinds
-        answers = {int(name): archive.read(name) for name in archive.namelist()}
-        with suppress(OSError):
-            path.touch()
-        if len(answers) == len(json.loads(answers[0])["first_bars"]) + 1:
-            return answers
-    return {}
-
-
-def _remember(path: Path, answers: dict[int, bytes]) -> None:
-    """A cache that cannot be written only costs time."""
-    with suppress(OSError, FollowerError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-            for number, answer in answers.items():
-                archive.writestr(str(number), answer)
-        for old in sorted(path.parent.iterdir(), key=lambda each: each.stat().st_mtime)[:-MOST_CACHED]:
-            old.unlink()
+def _split(answers: bytes) -> list[bytes]:
+    stream = io.BytesIO(answers)
+    return [line + stream.read(json.loads(line)["size"]) for line in iter(stream.readline, b"")]
 
 
 if __name__ == "__main__":

@@ -3,13 +3,13 @@
 import asyncio
 import json
 import secrets
-import sys
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from follower.errors import FollowerError
+from follower.system import own_program
 from follower.turning.pages import PageMap
 from follower.viewer.edition import Order
 
@@ -58,8 +58,10 @@ class Engraving:
                 self.error = "the engraver stopped"
 
     async def _engrave(self, order: Order) -> None:
+        command, environment = own_program("follower.viewer.engraver")
         child = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "follower.viewer.engraver"),
+            *command,
+            env=environment,
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.DEVNULL,

@@ -56,7 +56,7 @@ class ForkWatch:
             ways.append((self._words.get((origin, target), "Cut"), target))
         if fork_at is None:
             return None
-        last = score.bar_at(fork_at - 2 * EPSILON)
+        last = score.bar_before(fork_at)
         approach = range(max(last - WARNING_BARS + 1, 1), last + 1)
         if position.bar not in approach or last not in self._visible:
             return None

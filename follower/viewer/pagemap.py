@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
+from follower.config.values import bars
 from follower.errors import FollowerError
-from follower.files import printable, read_toml, write_atomically
+from follower.files import read_toml, write_atomically
+from follower.messages import counted, printable
 from follower.score.model import Score
 from follower.score.names import bar_name
 from follower.turning.pages import PageMap, default_pages, named_pages
@@ -50,7 +52,7 @@ def find_page_map(
         pages, listed = _named(score, names)
         if pdf and listed != count:
             raise FollowerError(
-                f"--pages gives {_pages(listed)}, but {pdf} has {count}: "
+                f"--pages gives {counted(listed, 'page')}, but {pdf} has {count}: "
                 f"give the first bar of each page, or {NO_MUSIC} for a page without music"
             )
         return pages
@@ -130,7 +132,7 @@ def _read_pages(table: dict[str, Any], score: Score) -> tuple[PdfPages, int]:
         raise FollowerError("first_page counts from 1")
     entries = table["pages"]
     if isinstance(entries, str):
-        entries = entries.replace(";", ",").split(",")
+        entries = bars(entries) if entries.strip() else ()
     pages, listed = _named(score, [str(entry) for entry in entries if str(entry).strip()], first_page)
     return replace(pages, unfinished=table.get("unfinished", False)), listed
 
@@ -140,7 +142,8 @@ def _check_fit(table: dict[str, Any], listed: int, pdf: Path) -> None:
     # A map that says where it lies in the PDF may end before the PDF does.
     expected = table.get("pdf_pages", count if "first_page" in table else listed)
     if expected != count or listed > count:
-        raise FollowerError(f"it is for a PDF of {_pages(max(expected, listed))}, and {pdf} has {count}")
+        pages = counted(max(expected, listed), "page")
+        raise FollowerError(f"it is for a PDF of {pages}, and {pdf} has {count}")
 
 
 def _named(score: Score, names: Sequence[str], first_page: int = 1) -> tuple[PdfPages, int]:
@@ -148,10 +151,13 @@ def _named(score: Score, names: Sequence[str], first_page: int = 1) -> tuple[Pdf
     music = {sheet: name for sheet, name in enumerate(names, first_page) if name.strip() != NO_MUSIC}
     if not music:
         raise FollowerError("no page is given a first bar")
+    # MIDI has no final barline, so other programs may count one more bar, in which no note begins.
+    if not score.notated and music[max(music)].strip(" @") == str(len(score.bars) + 1):
+        del music[max(music)]
     pages = named_pages(score, music.values())
     if pages.count == len(music):
         return PdfPages(pages.first_bars, pages.bar_count, tuple(music)), first_page + len(names) - 1
-    if first_page not in music:
+    if names[0].strip() == NO_MUSIC:
         raise FollowerError("the first page with music must begin at the first bar")
     return _named(score, ["@1", *names], first_page)  # the first page went without saying
 
@@ -171,7 +177,3 @@ def _count_pages(pdf: Path) -> int:
 
 def _quoted(text: str) -> str:
     return json.dumps(printable(text), ensure_ascii=False)
-
-
-def _pages(count: int) -> str:
-    return "1 page" if count == 1 else f"{count} pages"

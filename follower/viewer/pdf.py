@@ -7,7 +7,7 @@ from pathlib import Path
 import pypdfium2
 
 from follower.errors import FollowerError
-from follower.files import reason
+from follower.messages import reason
 
 MAX_PAGES = 5000
 

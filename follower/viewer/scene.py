@@ -26,7 +26,7 @@ def describe_pages(book: Book, fork: Fork | None, score: Score) -> Json:
     targets = [
         score.bar_at(jump.target)
         for jump in score.jumps
-        if score.bar_at(jump.origin - 2 * EPSILON) in visible and jump.target < score.length - EPSILON
+        if score.bar_before(jump.origin) in visible and jump.target < score.length - EPSILON
     ]
     likely = [book.opening(1), *map(book.opening_for, targets), book.opening(-1), book.opening(2)]
     ahead = dict.fromkeys(leaf.picture for each in likely for leaf in each if leaf not in opening)
@@ -55,12 +55,10 @@ def describe_place(position: Position | None, named_bar: int | None, score: Scor
     bar = score.bars[number - 1]
     count, unit = bar.metre
     grouped = 3 if count > 3 and count % 3 == 0 and unit >= 8 else 1  # 6/8 is counted in two
-    is_pickup = number == 1 or score.bars[number - 2].movement != bar.movement
-    before = max(4 * count / unit - bar.length, 0.0) if is_pickup else 0.0
     return {
         "bar": number,
         "number": bar.number,
-        "beat": int((before + offset + EPSILON) * unit / 4 / grouped) + 1,
+        "beat": int((score.before_pickup(number) + offset + EPSILON) * unit / 4 / grouped) + 1,
         "beats": count // grouped,
         "through": round(CURSOR_STEPS * offset / bar.length) / CURSOR_STEPS if bar.length else 0.0,
     }

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from aiohttp import web
 
 from follower.events import Commanded, Event, PageChanged, Piece, PieceChanged, StateChanged, Submit
-from follower.files import printable
+from follower.messages import printable
 from follower.position import Position
 from follower.viewer.access import Access
 from follower.viewer.choices import choices_for

@@ -7,7 +7,6 @@ from pathlib import Path
 from follower.errors import FollowerError
 from follower.events import Piece
 from follower.position import Position, State
-from follower.score.model import EPSILON
 from follower.score.names import bar_name, find_bar
 from follower.viewer.pagemap import PdfPages, page_map_path, read_page_map, write_page_map
 
@@ -81,8 +80,7 @@ class Lesson:
     def _arrived(self, page: int, old: int, new: int) -> None:
         score = self._score
         jumped = any(
-            score.bar_at(jump.origin - 2 * EPSILON) == old < new == score.bar_at(jump.target)
-            for jump in score.jumps
+            score.bar_before(jump.origin) == old < new == score.bar_at(jump.target) for jump in score.jumps
         )
         if jumped:
             if page not in self._starts:  # a coda may begin in mid-page, so it overrules nothing

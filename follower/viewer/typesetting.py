@@ -35,6 +35,7 @@ class Typesetting:
             {
                 "inputFrom": "musicxml",
                 "expandNever": True,
+                "breaks": "encoded" if order.keep_breaks else "auto",
                 "pageWidth": round(order.width * unit),
                 "pageHeight": round(order.height * unit),
                 "pageMarginLeft": LEFT_MARGIN,

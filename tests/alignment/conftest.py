@@ -47,9 +47,10 @@ def rehearsal(minuet, aligned, tmp_path_factory):
     soundfile.write(audio, np.concatenate(list(synthesize(first.notes + second.notes, RATE))), RATE)
     rows = [f"{onset.time:.3f},{onset.bar},{onset.offset:g}\n" for onset in first.truth + second.truth]
     truth.write_text("time,bar,offset\n" + "".join(rows))
-    return SimpleNamespace(
-        folder=folder, score=score, audio=audio, truth=truth, alignment=aligned(minuet, first, second)
-    )
+    rehearsal = SimpleNamespace(folder=folder, score=score, audio=audio, truth=truth)
+    rehearsal.alignment = aligned(minuet, first, second)
+    rehearsal.sound = lambda: [(RATE, soundfile.read(audio, dtype="float32", always_2d=True)[0])]
+    return rehearsal
 
 
 @pytest.fixture

@@ -2,11 +2,17 @@
 
 import csv
 import json
+from contextlib import closing
 
 import pytest
 import soundfile
+import soxr
 
 from follower.cli import run
+from follower.config.settings import PieceSettings
+from follower.daemon.journal import Recorder
+from follower.daemon.pieces import plan_piece
+from follower.daemon.steps import Lost, Opened
 
 
 def test_the_manuals_commands(manual_commands, rehearsal, tmp_path, capsys):
@@ -36,3 +42,24 @@ def test_a_case_measures_the_same_alone_and_in_a_folder(rehearsal, capsys):
     alone = json.loads(capsys.readouterr().out)["summary"]
     assert run(["align", str(rehearsal.folder), *options]) == 0
     assert json.loads(capsys.readouterr().out)["summary"] == alone
+
+
+@pytest.mark.parametrize("second_rate", [None, 24_000], ids=["whole", "its input came back at another rate"])
+def test_a_recorded_run_is_aligned(rehearsal, command, tmp_path, second_rate):
+    ((rate, samples),) = rehearsal.sound()
+    pause = round(rehearsal.alignment.takes[1].times[0] - 1) * rate
+    steps = [Opened(rate, 1), samples]
+    if second_rate:
+        later = soxr.resample(samples[pause:], rate, second_rate)
+        steps[1:] = samples[:pause], Lost(), Opened(second_rate, 1), later
+    with closing(Recorder(tmp_path / "takes", [plan_piece(PieceSettings(rehearsal.score))])) as recorder:
+        recorder.send(steps)
+    limits = "--truth", rehearsal.truth, "--at-least", "within_100_ms=0.95"
+    status, out, _ = command("align", tmp_path / "takes", *limits)
+    assert status == 0 and "bars 1-10;" in out and "bars 7-20;" in out
+
+
+def test_a_report_needs_ffmpeg_and_says_so_before_the_work(rehearsal, command, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    status, out, err = command("align", rehearsal.score, rehearsal.audio, "--report", tmp_path / "r.html")
+    assert (status, out) == (1, "") and "install ffmpeg" in err

@@ -10,11 +10,12 @@ import pytest
 import soundfile
 
 from follower.alignment.exports.midi import write_midi
-from follower.alignment.exports.mixdown import file_blocks, mixdown
+from follower.alignment.exports.mixdown import mixdown
 from follower.alignment.exports.stereo import write_stereo
 from follower.alignment.exports.tables import write_labels, write_notes
 from follower.alignment.measuring.truth import read_truth
 from follower.alignment.result import Alignment, Take
+from follower.audio.recording import Recording
 from follower.errors import FollowerError
 from follower.score.model import Bar, Note, Part, Score
 
@@ -90,7 +91,7 @@ def test_midi_with_unisons_overlaps_and_many_parts(tmp_path):
 
 
 def test_the_two_sides_of_the_stereo_file_sound_together(rehearsal, tmp_path):
-    write_stereo(path := tmp_path / "check.flac", rehearsal.alignment, partial(file_blocks, rehearsal.audio))
+    write_stereo(path := tmp_path / "check.flac", rehearsal.alignment, rehearsal.sound)
     samples, rate = soundfile.read(path)
     assert len(samples) / rate == pytest.approx(soundfile.info(rehearsal.audio).duration, abs=0.001)
     assert 0.5 < samples[:, 0].std() / samples[:, 1].std() < 2
@@ -122,7 +123,7 @@ def test_a_long_stereo_file_is_streamed(tmp_path):
 def test_a_failed_write_leaves_the_earlier_file(tmp_path):
     (path := tmp_path / "check.wav").write_text("earlier")
     with pytest.raises(FollowerError, match="cannot read"):
-        write_stereo(path, tiny([Note(0, 1, 60)]), partial(file_blocks, tmp_path / "gone.wav"))
+        write_stereo(path, tiny([Note(0, 1, 60)]), partial(Recording, tmp_path / "gone.wav"))
     assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(path, "earlier")]
 
 

@@ -67,7 +67,7 @@ def test_a_report_of_a_recorded_run(rehearsal, tmp_path):
         ("replay cases --pitch 9", "--pitch"),
         ("align cases --midi played.mid", "--midi is for one recording"),
         ("align take.wav", "needs a score and a recording"),
-        ("align piece.musicxml cases", "is a folder"),
+        ("align piece.musicxml cases", "holds no run"),
         ("align piece.musicxml gone.wav", "cannot read gone.wav"),
         ("align piece.musicxml take.wav --midi piece.musicxml", "overwrite the input piece.musicxml"),
         ("align piece.musicxml take.wav --notes a.csv --labels a.csv", "another output"),

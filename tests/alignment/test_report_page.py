@@ -1,13 +1,11 @@
 """The report in a real browser."""
 
-import shutil
 from dataclasses import replace
-from functools import partial
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from rig import PATIENCE, wait_until
 
-from follower.alignment.exports.mixdown import file_blocks
 from follower.alignment.report.page import write_report
 from follower.alignment.track import Track
 from follower.demo.performance import perform
@@ -17,19 +15,12 @@ PAGES = PageMap((1, 10, 17, 25), 32)
 MARKUP = "</script><img src=x onerror=alert(1)><!-- $sound ${data} &amp;"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        yield browser
-        browser.close()
-
-
 @pytest.fixture
 def show(browser, rehearsal, tmp_path):
     """Opens the report of an alignment, and fails the test on any error or any request for another file."""
     page, faults = browser.new_page(offline=True), []
     path = tmp_path / "report.html"
+    page.set_default_timeout(1000 * PATIENCE)
     page.on("pageerror", faults.append)
     page.on("console", faults.append)
     page.on(
@@ -38,7 +29,7 @@ def show(browser, rehearsal, tmp_path):
 
     def show(alignment, name="take.wav"):
         track = Track(alignment.positions(PAGES))
-        write_report(path, alignment, track, PAGES, partial(file_blocks, rehearsal.audio), name)
+        write_report(path, alignment, track, PAGES, rehearsal.sound, name)
         page.goto(path.as_uri())
         return page
 
@@ -56,11 +47,9 @@ def rows(page, name):
 def playing_from(page):
     """Where the last click sent the player, once it has played on from there."""
     time = page.evaluate("window.sought")
-    for _ in range(200):
-        if page.locator("audio").evaluate("audio => !audio.paused && audio.currentTime") > time + 0.05:
-            return time
-        page.wait_for_timeout(25)
-    pytest.fail("the recording does not play")
+    audio = page.locator("audio")
+    wait_until(lambda: audio.evaluate("audio => !audio.paused && audio.currentTime") > time + 0.05, "sound")
+    return time
 
 
 def test_it_tells_the_rehearsal(show, rehearsal):

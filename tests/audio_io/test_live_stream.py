@@ -24,7 +24,7 @@ from rig import (
 
 from follower.audio.capture import RING_SECONDS
 from follower.config.settings import InputSettings
-from follower.daemon.listening import Listening
+from follower.daemon.live_input import LiveInput
 from follower.daemon.steps import Lost, Opened
 
 pytestmark = needs("pulseaudio", "paplay")
@@ -107,7 +107,7 @@ def test_after_a_stall_it_counts_the_overflow_and_catches_up_and_a_kill_leaves_t
 def test_a_server_that_restarts_while_the_score_is_prepared_is_found_again(server, monkeypatch):
     for name, value in server.environment.items():
         monkeypatch.setenv(name, value)
-    with Listening(InputSettings()) as listening:
+    with LiveInput(InputSettings()) as listening:
         assert listening.rate == 44100
         server.unplug()
         server.start()

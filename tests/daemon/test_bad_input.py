@@ -22,6 +22,7 @@ def folder(tmp_path, minuet_wav, monkeypatch):
         "notes.txt": b"Rehearsal at ten",
         "score.pdf": b"%PDF-1.4\n",
         "odd.toml": b"colour = 1",
+        "huge.toml": b"lead = " + b"9" * 5000,
         "fine.toml": b"lead = 1",
         "earlier.csv": b"an earlier trace",
     }.items():
@@ -55,6 +56,7 @@ def folder(tmp_path, minuet_wav, monkeypatch):
         ("score.musicxml take.wav --app word", "there is no app 'word'"),
         ("score.musicxml take.wav --lead soon", "--lead must be a number"),
         ("score.musicxml take.wav --config odd.toml", "unknown key 'colour'"),
+        ("score.musicxml take.wav --config huge.toml", "not valid TOML"),
         ("score.musicxml take.wav --colour", "--colour"),
         ("score.musicxml take.wav --reference cut.wav", "cut short"),
         ("score.musicxml cut.wav --reference take.wav --trace take.wav", "would overwrite"),

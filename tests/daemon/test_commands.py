@@ -31,6 +31,8 @@ from rig import (
 )
 
 import follower
+from follower.alignment import earlier
+from follower.commands.options import spelled_out
 from follower.daemon.awake import staying_awake
 from follower.outputs.presets import CONFIGS
 
@@ -89,12 +91,12 @@ def test_a_set_list_stands_in_for_the_score(command, tmp_path):
 
 
 def test_an_earlier_take_is_used_and_is_kept_with_a_recorded_run(command, minuet_wav, tmp_path):
-    earlier = shutil.copy(minuet_wav, tmp_path / "earlier.wav")
+    reference = shutil.copy(minuet_wav, tmp_path / "earlier.wav")
     soundfile.write(take := tmp_path / "take.wav", played(last_bar=10, tempo=100), RATE)
     plain, live, again = (tmp_path / name for name in ("plain.csv", "live.csv", "again.csv"))
     command("replay", MINUET, take, "--trace", plain)
-    command("replay", MINUET, take, "--trace", live, "--reference", earlier, "--record", tmp_path / "takes")
-    earlier.unlink()
+    command("replay", MINUET, take, "--trace", live, "--reference", reference, "--record", tmp_path / "takes")
+    reference.unlink()
     command("replay", tmp_path / "takes", "--trace", again)
     assert pages_of(live) == [1, 2]
     assert rows_of(again) == rows_of(live) != rows_of(plain)
@@ -131,7 +133,7 @@ def test_the_viewer_and_control_work_until_sigterm_which_leaves_a_whole_trace(mi
     options = ["--control", control, "--view", view, "--osc", receiver.port, "--trace", trace]
     with start_follower("replay", MINUET, minuet_wav, "--realtime", *options) as daemon:
         try:
-            receiver.wait_for("state", "following")
+            receiver.wait_for("bar", 2)
             send(control, packet("/follower/pause"))
             receiver.wait_for("state", "paused")
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -205,3 +207,35 @@ def test_sleep_is_held_off_for_as_long_as_it_listens(tmp_path, monkeypatch, refu
         wait_until(lambda: said if refused else held.exists())
     wait_until(lambda: not held.exists())
     assert len(said) == refused
+
+
+@pytest.mark.parametrize("pages", ["1,9,17", "1 9 17", "1; 9; A", "-,1,9,17"])
+def test_inspect_shows_the_pages_and_the_route_that_were_asked_for(command, pages):
+    out = command("inspect", MINUET, "--pages", pages, "--skip", "16", "--cut", "4,9")[1]
+    assert "Route      1-4, 9-32, 17-32\n" in out and "1: bars 1-8, 2: bars 9-16, 3: bars 17-32\n" in out
+
+
+def test_a_score_after_view_is_not_taken_for_its_port():
+    assert spelled_out(["--view", "a.mxl", "--view", "80.5"]) == ["--view=8765", "a.mxl", "--view", "80.5"]
+
+
+def test_a_signal_during_an_import_still_ends_with_status_0():
+    code = (
+        "import os, time; from follower.daemon.stopping import stop_on_signals\n"
+        "with stop_on_signals(): exec('os.kill(os.getpid(), 15); time.sleep(60)')"  # as dataclasses do
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_an_earlier_take_is_learned_once_and_again_when_it_changes(command, tmp_path, monkeypatch):
+    learned = []
+    learn = earlier.learn_take
+    monkeypatch.setattr(earlier, "learn_take", lambda *of, **how: learned.append(1) or learn(*of, **how))
+
+    def rows(tempo):
+        soundfile.write(take := tmp_path / "take.wav", played(last_bar=4, tempo=tempo), RATE)
+        assert command("replay", MINUET, take, "--reference", take, "--trace", tmp_path / "t.csv")[0] == 0
+        return rows_of(tmp_path / "t.csv")
+
+    assert rows(101) == rows(101) and len(learned) == 1
+    assert rows(131) and len(learned) == 2

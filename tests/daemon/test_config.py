@@ -132,3 +132,8 @@ def test_the_manual_lists_every_key_and_its_examples_work(read):
     assert examples
     for example in examples:
         assert plan_run(read(example))
+
+
+@pytest.mark.parametrize(("value", "port"), [("true", 8765), ("false", None), ("0", 0), ('"8000"', 8000)])
+def test_the_viewer_is_switched_on_with_or_without_a_port(read, value, port):
+    assert read(f'score = "a.mxl"\nview = {value}').output.view == port

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from follower import cache
 from follower.errors import FollowerError
 from follower.files import check_outputs, replacing, write_atomically
 
@@ -32,3 +33,19 @@ def test_an_input_is_known_under_another_name(tmp_path, make_link):
 def test_two_outputs_need_two_names(tmp_path):
     with pytest.raises(FollowerError, match="another output"):
         check_outputs([tmp_path / "new", None, tmp_path / "x" / ".." / "new"], [])
+
+
+def test_the_cache_keeps_what_was_used_last_and_forgets_what_is_damaged(tmp_path, monkeypatch):
+    monkeypatch.setenv("FOLLOWER_CACHE", str(tmp_path))
+    monkeypatch.setattr(cache, "MOST_KEPT", 2)
+    first, second, third = (cache.Cached("things", name) for name in (b"1", b"2", b"3"))
+    first.remember(b"one")
+    second.remember(b"two")
+    for file in (tmp_path / "things").iterdir():
+        os.utime(file, (0, 0))
+    assert first.recall() == b"one"
+    third.remember(b"three")
+    assert (first.recall(), second.recall(), third.recall()) == (b"one", None, b"three")
+    for file in (tmp_path / "things").iterdir():
+        file.write_bytes(file.read_bytes()[:-1])
+    assert first.recall() is None

@@ -1,8 +1,11 @@
 import pytest
-from notation import BAR, mark
+from notation import BAR, mark, route_of
 
+from follower.demo import SCORE_PATH
 from follower.errors import FollowerError
+from follower.score.load import load_score
 from follower.score.names import bar_name, find_bar, find_part
+from follower.score.route import Route
 
 
 @pytest.fixture
@@ -63,3 +66,9 @@ def test_parts(read):
         find_part(score, "violin")
     with pytest.raises(FollowerError, match=r"no part 'oboe'.*Flöte"):
         find_part(score, "oboe")
+
+
+def test_from_python_a_bar_may_be_a_number():
+    minuet = load_score(SCORE_PATH)
+    assert find_bar(minuet, 9) == 9
+    assert route_of(minuet, Route(skip=(16, 32), cuts=((4, 9),))) == "1-4 9-32"

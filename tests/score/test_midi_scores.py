@@ -124,3 +124,12 @@ def test_reading_is_silent_with_or_without_fluidsynth(saved, setup):
         [sys.executable, "-c", code, path], capture_output=True, env=os.environ | {"CI": "1"}
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
+def test_names_and_markers_in_the_encodings_that_programs_write(load, encoding):
+    title, part, mark = "Für Zoë \N{EN DASH} Åsa", "Flûte à bec", "Thème"
+    header = [(0, meta(0x03, title.encode(encoding))), (0, meta(0x06, mark.encode(encoding)))]
+    score = load(header, [(0, meta(0x03, part.encode(encoding))), *SCALE])
+    assert (score.title, score.parts[0].name, score.bars[0].marks) == (title, part, (mark,))
+    assert score.parts[0].program == 74

@@ -1,10 +1,7 @@
 import json
-import os
-import shutil
 from contextlib import ExitStack, closing
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 from rig import PATIENCE
 from viewer_kit import Daemon, Socket
 
@@ -32,19 +29,6 @@ def watch(opened):
     return lambda daemon, **setup: opened(Socket(daemon.viewer.url, **setup))
 
 
-@pytest.fixture(scope="module")  # playwright holds the thread's event loop for as long as it runs
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:  # CI installs it
-        (pytest.fail if "CI" in os.environ else pytest.skip)("Chromium is not on PATH")
-    expect.set_options(timeout=1000 * PATIENCE)
-    with (
-        sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=chromium)) as browser,
-    ):
-        yield browser
-
-
 @pytest.fixture
 def stand(browser, opened):
     """Opens the viewer in a tab. A script error, or anything that its policy blocks, fails the test."""
@@ -52,6 +36,7 @@ def stand(browser, opened):
 
     def open_stand(url, size=TABLET, script="", **settings):
         page = opened(browser.new_context(viewport=size, has_touch=True)).new_page()
+        page.set_default_timeout(1000 * PATIENCE)
         page.on("pageerror", errors.append)
         page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
         stored = json.dumps(json.dumps(settings))

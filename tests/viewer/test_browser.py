@@ -1,6 +1,7 @@
 """The stand itself, in Chromium."""
 
 import io
+import re
 import shutil
 import signal
 import subprocess
@@ -237,6 +238,7 @@ def test_the_demo_is_followed_on_the_stand(stand):
         page.wait_for_function("() => Number(bar.textContent) > 1", timeout=1000 * PATIENCE)
         expect(page.locator("#state")).to_have_text("Following")
         expect(page.locator("#cursor")).to_be_visible()
+        expect(page.locator("#page")).to_have_text(re.compile("[234] / 4"))  # the score's own pages
 
 
 def test_a_pdf_is_taught_in_one_replay_and_turned_in_the_next(stand, opened, minuet_wav, tmp_path):

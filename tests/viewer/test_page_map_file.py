@@ -7,6 +7,7 @@ import pypdfium2
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from rig import write_encore
 from viewer_kit import write_pdf, write_score
 
 from follower.errors import FollowerError
@@ -156,3 +157,19 @@ def test_finding_a_map_loads_no_heavy_library():
         "import sys, follower.viewer.pagemap; print({'aiohttp', 'pypdfium2', 'verovio'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_page_may_begin_in_the_empty_bar_after_a_midi_score(tmp_path, find):
+    path = Path(write_encore(tmp_path / "encore.mid"))
+
+    def first_bars(*names, pdf=None):
+        return find_page_map(load_score(path), path, names=names, pdf=pdf).first_bars
+
+    assert first_bars("1", "7", "13") == first_bars("7", "@13") == (1, 7)
+    assert first_bars("1", "7", "13", pdf=write_pdf(tmp_path / "three.pdf", 3)) == (1, 7)
+    assert first_bars("13") == (1,)
+    for names in ("1", "14"), ("1", "13", "7"):
+        with pytest.raises(FollowerError, match="no bar"):
+            first_bars(*names)
+    with pytest.raises(FollowerError, match="no bar '49'"):  # notation says where it ends
+        find(names=["1", "49"], pdf=None)

@@ -67,7 +67,7 @@ def test_an_engraving_is_cached_and_a_damaged_cache_is_rebuilt(tmp_path, monkeyp
     first = engrave()
     assert engrave() == first  # verovio draws new ids each time
     (cached,) = (tmp_path / "engravings").iterdir()
-    cached.write_bytes(cached.read_bytes().replace(b"boxes", b"foxes"))
+    cached.write_bytes(cached.read_bytes()[:-100] + bytes(100))
     rebuilt = engrave()
     assert rebuilt != first
     assert rebuilt.split(b'"size"')[:2] == first.split(b'"size"')[:2]

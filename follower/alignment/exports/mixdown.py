@@ -5,9 +5,11 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
+import soundfile
 import soxr
 
-from follower.audio.recording import Recording, Samples
+from follower.audio.recording import Samples
+from follower.errors import FollowerError
 
 # Each call reads a recording from its start: blocks of shape (length, channels), with their rate.
 Sound = Callable[[], Iterable[tuple[int, Samples]]]
@@ -16,12 +18,16 @@ Progress = Callable[[float], None]
 
 LOUDNESS = 0.08  # root mean square
 _PEAK = 0.95
+_FILE_RATE = 16_000  # holds all that the follower listens to
 
 
-def file_blocks(path: Path) -> Iterator[tuple[int, Samples]]:
-    with Recording(path) as recording:
-        for block in recording.blocks():
-            yield recording.rate, block
+def write_mixdown(path: Path, sound: Sound) -> None:
+    try:
+        with soundfile.SoundFile(path, "w", _FILE_RATE, 1) as file:
+            for block in mixdown(sound, _FILE_RATE):
+                file.write(block)
+    except soundfile.LibsndfileError as error:
+        raise FollowerError(f"cannot write {path}: {error.error_string}") from None
 
 
 def mixdown(sound: Sound, rate: int, progress: Progress | None = None) -> Iterator[Samples]:

@@ -1,6 +1,5 @@
 """A file for checking by ear: the recording on the left, and the aligned score on the right."""
 
-import math
 from collections.abc import Iterable, Iterator
 from itertools import chain, repeat
 from pathlib import Path
@@ -11,6 +10,7 @@ import soundfile
 from follower.alignment.exports.midi import sounded_parts
 from follower.alignment.exports.mixdown import LOUDNESS, Progress, Sound, mixdown
 from follower.alignment.result import Alignment
+from follower.audio.pitch import cents_of
 from follower.audio.recording import Samples
 from follower.errors import FollowerError
 from follower.files import replacing
@@ -29,7 +29,7 @@ def stereo_format(path: Path) -> str:
 
 
 def write_stereo(path: Path, alignment: Alignment, sound: Sound, progress: Progress | None = None) -> None:
-    semitones, cents = divmod(1200 * math.log2(alignment.pitch / 440) + 50, 100)
+    semitones, cents = divmod(cents_of(alignment.pitch) + 50, 100)
     notes = [
         note._replace(pitch=min(max(note.pitch + int(semitones), 0), 127))
         for part in sounded_parts(alignment).values()

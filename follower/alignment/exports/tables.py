@@ -4,7 +4,8 @@ import csv
 from pathlib import Path
 
 from follower.alignment.result import Alignment
-from follower.files import printable, replacing
+from follower.files import replacing
+from follower.messages import printable
 from follower.score.names import bar_name
 
 _NOTE_COLUMNS = "time", "end", "bar", "offset", "printed", "take", "part", "pitch", "grace", "confidence"

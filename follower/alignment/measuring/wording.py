@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 from follower.alignment.measuring.figures import Evaluation, Figures, figures_of
-from follower.files import printable
+from follower.messages import printable
 
 VERSION = 1
 _MOST_TIMES = 6

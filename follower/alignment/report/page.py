@@ -3,13 +3,13 @@
 import base64
 import hashlib
 import html
-import io
 import json
+import subprocess
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-
-import soundfile
+from tempfile import TemporaryDirectory
 
 from follower.alignment.exports.mixdown import Progress, Sound, mixdown
 from follower.alignment.report.summary import summarize
@@ -19,7 +19,6 @@ from follower.files import replacing
 from follower.turning.pages import PageMap
 
 _RATE = 22_050
-_COMPRESSION = 0.78  # libsndfile's way to ask for 40 kbit/s at this rate
 _SCRIPTS = "parts.js", "charts.js", "report.js"
 
 
@@ -38,20 +37,27 @@ def write_report(
         "script": script,
         "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     }
-    encoded = _mp3(sound, progress)
-    with replacing(path) as draft, draft.open("wb") as file:
+    with replacing(path) as draft, draft.open("wb") as file, TemporaryDirectory() as folder:
+        _write_mp3(mp3 := Path(folder, "sound.mp3"), sound, progress)
         file.write(Template(before).substitute(fields).encode(errors="replace"))
-        base64.encode(encoded, file)
+        with mp3.open("rb") as encoded:
+            base64.encode(encoded, file)
         file.write(Template(after).substitute(fields).encode(errors="replace"))
 
 
-def _mp3(sound: Sound, progress: Progress | None) -> io.BytesIO:
-    """Every browser plays MP3, and at a constant bit rate it can seek exactly."""
-    encoded = io.BytesIO()
-    with soundfile.SoundFile(
-        encoded, "w", _RATE, 1, format="MP3", bitrate_mode="CONSTANT", compression_level=_COMPRESSION
-    ) as file:
+def _write_mp3(path: Path, sound: Sound, progress: Progress | None) -> None:
+    """Every browser plays MP3, and at a constant bit rate it can seek exactly.
+
+    libsndfile could write it too, but has no way to ask for the quick search, and is eight times as slow.
+    """
+    source = "-f", "f32le", "-ar", str(_RATE), "-ac", "1", "-i", "-"
+    command = "ffmpeg", "-v", "quiet", *source, "-b:a", "40k", "-compression_level", "7", path
+    with (
+        suppress(BrokenPipeError),  # its exit status tells
+        subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as encoder,
+    ):
+        assert encoder.stdin
         for block in mixdown(sound, _RATE, progress):
-            file.write(block)
-    encoded.seek(0)
-    return encoded
+            encoder.stdin.write(block.astype("<f4").tobytes())
+    if encoder.wait():
+        raise OSError("ffmpeg could not encode its sound")

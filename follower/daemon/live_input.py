@@ -18,7 +18,7 @@ _SILENT_SECONDS = 3
 _SECONDS_BETWEEN_OVERFLOW_NOTICES = 10
 
 
-class Listening:
+class LiveInput:
     """The search for the device begins at once, and goes on while the scores are read."""
 
     seconds = 0.0

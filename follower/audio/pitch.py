@@ -1,0 +1,11 @@
+"""Concert pitch, and how far from it a player may be."""
+
+import math
+
+STANDARD_PITCH = 440.0  # of A, in Hz
+PITCHES = (380.0, 500.0)
+MOST_TRANSPOSITION = 12  # semitones
+
+
+def cents_of(pitch: float) -> float:
+    return 1200 * math.log2(pitch / STANDARD_PITCH)
