@@ -51,7 +51,7 @@ class Stage:
         self.pagers = [Pager(piece, submit, say, teach) for piece in pieces]
         self._run = secrets.token_hex(4)  # so that no browser shows an earlier run's pictures
         self.index = 0
-        self.state = State.WAITING
+        self.state: State | None = None  # until the daemon listens
         self.position: Position | None = None
         self.bar = self.piece.start  # the last bar that was sure, or that a person named
         self.desks: set[Watcher] = set()

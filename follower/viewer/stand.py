@@ -99,7 +99,7 @@ class Stand:
             },
             "pages": {**self._pages[1], "awaited": desk.notice == ENGRAVING and not book.folder},
             "status": {
-                "state": stage.state,
+                "state": stage.state or "preparing",
                 "page": book.page_label(),
                 "bookmark": book.bookmark() if book.folder else None,
                 "notice": self._refusal or (lesson.advice if lesson else desk.notice),

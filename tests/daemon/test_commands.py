@@ -17,6 +17,7 @@ import pytest
 import soundfile
 from rig import (
     MINUET,
+    PATIENCE,
     RATE,
     ended,
     free_port,
@@ -219,12 +220,21 @@ def test_a_score_after_view_is_not_taken_for_its_port():
     assert spelled_out(["--view", "a.mxl", "--view", "80.5"]) == ["--view=8765", "a.mxl", "--view", "80.5"]
 
 
-def test_a_signal_during_an_import_still_ends_with_status_0():
-    code = (
-        "import os, time; from follower.daemon.stopping import stop_on_signals\n"
-        "with stop_on_signals(): exec('os.kill(os.getpid(), 15); time.sleep(60)')"  # as dataclasses do
-    )
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+@pytest.mark.parametrize("busy", ["exec('signalled()')", "ctypes.CFUNCTYPE(None)(signalled)()"])
+def test_a_signal_inside_an_import_or_the_compiler_ends_the_preparing_quietly(busy):
+    code = f"""if True:
+        import ctypes, signal, time
+        from follower.daemon.stopping import stop_on_signals
+        def signalled():
+            signal.raise_signal(signal.SIGTERM)
+        with stop_on_signals():
+            {busy}
+            for _ in range({PATIENCE * 100}):
+                time.sleep(0.01)
+            print("it went on")
+    """
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True)
+    assert (result.returncode, result.stdout, result.stderr) == (0, b"", b"")
 
 
 def test_an_earlier_take_is_learned_once_and_again_when_it_changes(command, tmp_path, monkeypatch):

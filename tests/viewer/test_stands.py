@@ -3,12 +3,14 @@
 import json
 import socket
 from dataclasses import replace
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import ifaddr
 import pytest
 from viewer_kit import bars_on, fetch, piece_of, write_pdf, write_score
 
+from follower.demo import SCORE_PATH
 from follower.errors import FollowerError
 from follower.events import (
     ChoosePiece,
@@ -19,10 +21,13 @@ from follower.events import (
     PageChanged,
     Pause,
     PreviousPage,
+    StateChanged,
     TurnTo,
 )
+from follower.position import State
 from follower.viewer.access import Access
 from follower.viewer.desk import ENGRAVING, PREVIEW_BARS
+from follower.viewer.server import Viewer
 
 UPGRADE = {
     "Connection": "Upgrade",
@@ -251,3 +256,11 @@ def test_a_port_in_use_and_an_unknown_part_are_refused(serve, opened, duet):
         serve(duet, port=port)
     with pytest.raises(FollowerError, match="no part 'tuba'"):
         serve(duet, show_part="tuba")
+
+
+def test_a_stand_says_that_nobody_listens_yet(opened, watch):
+    viewer = opened(Viewer([piece_of(SCORE_PATH)], print, 0, say=print))
+    stand = watch(SimpleNamespace(viewer=viewer))
+    stand.until("status", state="preparing")
+    viewer.send([StateChanged(State.WAITING)])
+    stand.until("status", state="waiting")

@@ -14,7 +14,7 @@ import aiohttp
 from PIL import Image, ImageDraw
 from rig import PATIENCE
 
-from follower.events import PageChanged, Piece, PieceChanged
+from follower.events import PageChanged, Piece, PieceChanged, StateChanged
 from follower.position import Position, State
 from follower.score.load import load_score
 from follower.viewer.pagemap import find_page_map
@@ -89,6 +89,7 @@ class Daemon:
         self.viewer = Viewer(pieces, self.commands.put, port, say=self.said.append, **options)
         self.time = 0.0
         self.begin(0)
+        self.send(StateChanged(State.WAITING))
 
     def begin(self, index):
         self.score = self.pieces[index].score

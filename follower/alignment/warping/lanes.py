@@ -10,8 +10,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
+
+from follower import vectors
 
 LANES = 8
 Lanes = Any  # exists only inside kernels
@@ -45,26 +46,17 @@ def _emitting(emit: Callable[..., Any], result: Any, *parameters: Any) -> Callab
     return function
 
 
-def _address(builder: Any, data: Any, index: Any, vector: Any) -> Any:
-    return builder.bitcast(builder.gep(data, [index]), vector.as_pointer())
-
-
-def _load(builder: Any, data: Any, index: Any, vector: Any = _FLOATS) -> Any:
-    return builder.load(_address(builder, data, index, vector), align=1, typ=vector)
-
-
-def _store(builder: Any, data: Any, index: Any, value: Any) -> None:
-    builder.store(value, _address(builder, data, index, value.type), align=1)
+def _load(builder: Any, data: Any, index: Any) -> Any:
+    return vectors.load(builder, data, index, _FLOATS)
 
 
 def _set_bits(builder: Any, data: Any, index: Any, value: Any) -> None:
     bits = builder.trunc(builder.fptosi(value, _WORDS), _BYTES)
-    _store(builder, data, index, builder.or_(_load(builder, data, index, _BYTES), bits))
+    vectors.store(builder, data, index, builder.or_(vectors.load(builder, data, index, _BYTES), bits))
 
 
 def _spread(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(_FLOATS(None), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, _WORDS(None))
+    return vectors.spread(builder, value, LANES)
 
 
 def _numbered(builder: Any, first: Any) -> Any:
@@ -76,12 +68,7 @@ def _if_less(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> 
 
 
 def _builtin(name: str) -> Callable[..., Any]:
-    def call(builder: Any, value: Any) -> Any:
-        kind = ir.FunctionType(_FLOATS, [_FLOATS])
-        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64")
-        return builder.call(function, [value])
-
-    return _emitting(call, _lanes, _lanes)
+    return _emitting(lambda builder, value: vectors.call(builder, name, value), _lanes, _lanes)
 
 
 def _define(symbol: Callable[..., Any], instruction: str) -> None:
@@ -90,7 +77,7 @@ def _define(symbol: Callable[..., Any], instruction: str) -> None:
 
 
 load = _emitting(_load, _lanes, _floats, types.intp)  # (array, index)
-store = _emitting(_store, types.none, _floats, types.intp, _lanes)  # (array, index, value)
+store = _emitting(vectors.store, types.none, _floats, types.intp, _lanes)  # (array, index, value)
 set_bits = _emitting(_set_bits, types.none, _bytes, types.intp, _lanes)  # (bytes, index, whole numbers)
 spread = _emitting(_spread, _lanes, types.float64)  # one number in every lane
 numbered = _emitting(_numbered, _lanes, types.float64)  # a number and the next seven

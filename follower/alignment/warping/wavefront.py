@@ -111,7 +111,7 @@ def search(
     x: Floats, y: Floats, rows: int, columns: int, metric: int, table: Floats,
     window: int, open_begin: bool, open_end: bool, path: Ints,
 ) -> tuple[float, float, int]:  # fmt: skip
-    """The distance, the weight of the path, and the row of `path` from which it was filled.
+    """The distance, the weight of the path, and the row of `path` at which it begins.
 
     `x` and `y` are flat, one element after another. With the metric GIVEN, `x` holds the costs themselves,
     in the order of `band`.

@@ -3,6 +3,7 @@
 import { element, write } from "./dom.js";
 
 const WORDS = {
+  preparing: "Preparing",
   waiting: "Waiting",
   following: "Following",
   searching: "Searching",
