@@ -67,8 +67,8 @@ def _if_less(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> 
     return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
 
 
-def _builtin(name: str) -> Callable[..., Any]:
-    return _emitting(lambda builder, value: vectors.call(builder, name, value), _lanes, _lanes)
+def _builtin(name: str, count: int = 1) -> Callable[..., Any]:
+    return _emitting(lambda builder, *values: vectors.call(builder, name, *values), _lanes, *[_lanes] * count)
 
 
 def _define(symbol: Callable[..., Any], instruction: str) -> None:
@@ -83,6 +83,7 @@ spread = _emitting(_spread, _lanes, types.float64)  # one number in every lane
 numbered = _emitting(_numbered, _lanes, types.float64)  # a number and the next seven
 if_less = _emitting(_if_less, _lanes, _lanes, _lanes, _lanes, _lanes)  # (left, right, then, otherwise)
 magnitude, root = _builtin("fabs"), _builtin("sqrt")
+multiply_add = _builtin("fmuladd", 3)  # (factor, factor, term)
 _define(operator.add, "fadd")
 _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")

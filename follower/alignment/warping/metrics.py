@@ -3,7 +3,17 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from follower.alignment.warping.lanes import LANES, Lanes, if_less, load, magnitude, root, spread, store
+from follower.alignment.warping.lanes import (
+    LANES,
+    Lanes,
+    if_less,
+    load,
+    magnitude,
+    multiply_add,
+    root,
+    spread,
+    store,
+)
 from follower.jit import inner
 
 Floats = NDArray[np.float64]
@@ -20,19 +30,21 @@ def lay_out(values: Floats, length: int, backwards: bool, laid: Floats, at: int)
     With y laid out backwards, both sequences are read forwards along an anti-diagonal.
     """
     dimensions, usable = len(values) // length, True
-    for index in range(length):
-        source = (length - 1 - index if backwards else index) * dimensions
-        for dimension in range(dimensions):
-            value = values[np.uint64(source + dimension)]
-            laid[np.uint64(at + dimension * length + index)] = value
-            usable &= abs(value) < LARGEST_VALUE
+    for index in range(len(values)):
+        usable &= abs(values[index]) < LARGEST_VALUE
+    first, step = (len(values) - dimensions, -dimensions) if backwards else (0, dimensions)
+    for dimension in range(dimensions):
+        for index in range(length):
+            laid[np.uint64(at + dimension * length + index)] = values[
+                np.uint64(first + dimension + index * step)
+            ]
     return usable
 
 
 @inner
 def _fold(total: Lanes, gap: Lanes, metric: int) -> Lanes:
     if metric <= SQUARED:
-        return total + gap * gap
+        return multiply_add(gap, gap, total)
     gap = magnitude(gap)
     return total + gap if metric == MANHATTAN else if_less(total, gap, gap, total)
 
