@@ -5,12 +5,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, get_args
 
 from follower.audio.pitch import MOST_TRANSPOSITION, PITCHES
 from follower.config import values
 from follower.config.values import VIEW_PORT, Address, App
+from follower.score.route import Repeats, Route
 
+_REPEATS = get_args(Repeats)
 _semitones = values.whole_number(-MOST_TRANSPOSITION, MOST_TRANSPOSITION)
 
 
@@ -51,10 +53,18 @@ class PieceSettings:
     keep_breaks: bool = _setting(False, values.switch, shared=True)
     start: str | None = _setting(None, values.text, "BAR", "start there", key="from")
     lead: float | None = _setting(
-        None, values.number(0, 16), "BARS", "turn this far before a page ends", shared=True
+        None,
+        values.number(0, 16),
+        "BARS",
+        "turn this far before a page ends, in place of about one bar",
+        shared=True,
     )
-    repeats: Literal["auto", "all", "none"] = _setting(
-        "auto", values.one_of("auto", "all", "none"), "auto|all|none", "the repeats you take", shared=True
+    repeats: Repeats = _setting(
+        Route.repeats,
+        values.one_of(*_REPEATS),
+        "|".join(_REPEATS),
+        "the repeats you take; auto is by ear",
+        shared=True,
     )
     take: tuple[str, ...] = _setting((), values.bars, "BARS", "take the repeats that end in these bars")
     skip: tuple[str, ...] = _setting((), values.bars, "BARS", "skip the repeats that end in these bars")

@@ -8,6 +8,7 @@ from follower.outputs.console import Console, progress_bar
 from follower.position import Position, State
 
 _REDRAW_SECONDS = 0.1
+_END_SLACK_SECONDS = 1  # a compressed file states its length roughly
 _METER_WIDTH = 10
 _METER_RANGE = 70  # dB
 
@@ -43,7 +44,8 @@ class Terminal:
     def close(self) -> None:
         self._console.prompt = ""
         self._console.draw("")
-        if self._seconds and self._position and not self._has_followed:
+        reached_the_end = self._position and 0 < self._seconds < self._position.time + _END_SLACK_SECONDS
+        if reached_the_end and not self._has_followed:
             self._console.note("The music of this score was not heard.")
 
     def _take(self, event: Event) -> str:

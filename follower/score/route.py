@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from dataclasses import dataclass, replace
 from enum import Enum
-from typing import Literal
+from typing import Literal, get_args
 
 from follower.errors import FollowerError
 from follower.score.leaps import RETURNS, cut, named_leaps, owners
@@ -13,6 +13,7 @@ from follower.score.model import EPSILON, Jump, JumpKind, Score
 from follower.score.text import plain
 
 Way = tuple[float, float, float]  # origin, target and chance
+Repeats = Literal["auto", "all", "none"]
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,13 @@ class Route:
     "D.C." and "D.S.". A cut is the last bar played before it and the first bar played after it.
     """
 
-    repeats: Literal["auto", "all", "none"] = "auto"
+    repeats: Repeats = "auto"
     take: tuple[str | int, ...] = ()
     skip: tuple[str | int, ...] = ()
     cuts: tuple[tuple[str | int, str | int], ...] = ()
 
     def __post_init__(self) -> None:
-        if self.repeats not in ("auto", "all", "none"):
+        if self.repeats not in get_args(Repeats):
             raise FollowerError(f"repeats must be auto, all or none, not '{plain(str(self.repeats))}'")
 
 

@@ -2,6 +2,8 @@
 
 import io
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pypdfium2
@@ -14,9 +16,11 @@ MAX_PAGES = 5000
 _pdfium = threading.Lock()  # the library is not thread-safe; it does release the GIL
 
 
-def _open(path: Path) -> pypdfium2.PdfDocument:
+@contextmanager
+def _open(path: Path) -> Iterator[pypdfium2.PdfDocument]:
     try:
-        return pypdfium2.PdfDocument(path.open("rb"), autoclose=True)
+        with _pdfium, path.open("rb") as file, pypdfium2.PdfDocument(file) as document:
+            yield document
     except OSError as error:
         raise FollowerError(f"cannot read {path}: {reason(error)}") from None
     except pypdfium2.PdfiumError as error:
@@ -26,7 +30,7 @@ def _open(path: Path) -> pypdfium2.PdfDocument:
 
 
 def count_pages(path: Path) -> int:
-    with _pdfium, _open(path) as document:
+    with _open(path) as document:
         count = len(document)
     if count > MAX_PAGES:
         raise FollowerError(f"{path} has {count} pages, and the limit is {MAX_PAGES}")
@@ -36,7 +40,7 @@ def count_pages(path: Path) -> int:
 def render_page(path: Path, page: int, width: int, height: int) -> bytes:
     """A JPEG of a page (from 1) with its annotations, as large as fits in so many pixels."""
     jpeg = io.BytesIO()
-    with _pdfium, _open(path) as document:
+    with _open(path) as document:
         try:
             leaf = document[page - 1]
             bitmap = leaf.render(scale=min(width / leaf.get_width(), height / leaf.get_height()))

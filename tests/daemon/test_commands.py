@@ -35,7 +35,10 @@ import follower
 from follower.alignment import earlier
 from follower.commands.options import spelled_out
 from follower.daemon.awake import staying_awake
+from follower.outputs.console import Console
 from follower.outputs.presets import CONFIGS
+from follower.outputs.terminal import Terminal
+from follower.position import Position, State
 
 
 def test_replay_writes_the_trace_and_sends_the_messages(command, minuet_wav, receiver, tmp_path):
@@ -249,3 +252,10 @@ def test_an_earlier_take_is_learned_once_and_again_when_it_changes(command, tmp_
 
     assert rows(101) == rows(101) and len(learned) == 1
     assert rows(131) and len(learned) == 2
+
+
+def test_nothing_is_said_of_a_recording_that_was_broken_off(capsys):
+    terminal = Terminal(Console(), seconds=60)
+    terminal.send([Position(2.0, None, None, 1, State.WAITING, None, 0.0, 0.0, False, -90.0, ())])
+    terminal.close()
+    assert capsys.readouterr().err == ""

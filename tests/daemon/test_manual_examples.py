@@ -17,8 +17,8 @@ from follower.events import GoTo
 DOCS = Path(__file__).parents[2] / "docs"
 LINES = [
     line
-    for page in ("rehearsing.md", "apps.md", "configuration.md")
-    for line in re.findall(r"(?m)^follower .*", (DOCS / page).read_text())
+    for page in ("rehearsing.md", "apps.md", "configuration.md", "viewer.md")
+    for line in re.findall(r"(?m)^(?:    )?follower [a-z]+\b.*", (DOCS / page).read_text())
 ]
 
 
