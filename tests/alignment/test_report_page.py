@@ -107,3 +107,10 @@ def test_text_from_the_score_stays_text(show, minuet, aligned):
 
 def test_a_recording_without_the_music_says_so(show, rehearsal):
     expect(show(replace(rehearsal.alignment, takes=())).locator("#nothing")).to_be_visible()
+
+
+def test_the_sound_ends_where_the_run_did(show, rehearsal):
+    first = rehearsal.alignment.takes[0]
+    audio = show(replace(rehearsal.alignment, takes=(first,), duration=first.end)).locator("audio")
+    seconds = wait_until(lambda: audio.evaluate("audio => audio.duration || 0"), "sound")
+    assert seconds == pytest.approx(first.end, abs=0.1)

@@ -4,8 +4,11 @@ import base64
 import hashlib
 import html
 import json
+import math
 import subprocess
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -15,6 +18,7 @@ from follower.alignment.exports.mixdown import Progress, Sound, mixdown
 from follower.alignment.report.summary import summarize
 from follower.alignment.result import Alignment
 from follower.alignment.track import Track
+from follower.audio.recording import Samples
 from follower.files import replacing
 from follower.turning.pages import PageMap
 
@@ -38,17 +42,25 @@ def write_report(
         "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     }
     with replacing(path) as draft, draft.open("wb") as file, TemporaryDirectory() as folder:
-        _write_mp3(mp3 := Path(folder, "sound.mp3"), sound, progress)
+        _write_mp3(mp3 := Path(folder, "sound.mp3"), partial(_until, alignment.duration, sound), progress)
         file.write(Template(before).substitute(fields).encode(errors="replace"))
         with mp3.open("rb") as encoded:
             base64.encode(encoded, file)
         file.write(Template(after).substitute(fields).encode(errors="replace"))
 
 
+def _until(seconds: float, sound: Sound) -> Iterator[tuple[int, Samples]]:
+    """A replay may have been stopped long before the end of its recording."""
+    for rate, block in sound():
+        yield rate, block[: math.ceil(seconds * rate)]
+        if (seconds := seconds - len(block) / rate) <= 0:
+            return
+
+
 def _write_mp3(path: Path, sound: Sound, progress: Progress | None) -> None:
     """Every browser plays MP3, and at a constant bit rate it can seek exactly.
 
-    libsndfile could write it too, but has no way to ask for the quick search, and is eight times as slow.
+    libsndfile could write it too, but has no way to ask for the quick search, and is several times as slow.
     """
     source = "-f", "f32le", "-ar", str(_RATE), "-ac", "1", "-i", "-"
     command = "ffmpeg", "-v", "quiet", *source, "-b:a", "40k", "-compression_level", "7", path
@@ -60,4 +72,4 @@ def _write_mp3(path: Path, sound: Sound, progress: Progress | None) -> None:
         for block in mixdown(sound, _RATE, progress):
             encoder.stdin.write(block.astype("<f4").tobytes())
     if encoder.wait():
-        raise OSError("ffmpeg could not encode its sound")
+        raise OSError("ffmpeg could not store its sound in the temporary folder")
