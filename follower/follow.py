@@ -1,5 +1,7 @@
 """The follower as a plain object: samples in, positions out. It has no thread, clock or socket."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -11,11 +13,12 @@ from follower.position import FRAMES_PER_SECOND, Position, State
 from follower.reference.earlier import EarlierTake
 from follower.reference.rendition import Progress
 from follower.score.model import Score
+from follower.score.names import find_bar
 from follower.score.route import Route
 from follower.tracking.belief import STATES
 from follower.tracking.settings import Settings
 from follower.tracking.state import Records
-from follower.turning.pages import PageMap, default_pages
+from follower.turning.pages import PageMap, default_pages, named_pages
 from follower.turning.turner import Turner
 
 _BARS_BEFORE_A_PAGE = 3  # a player turns by hand this far ahead at most
@@ -35,9 +38,9 @@ class Follower:
         score: Score,
         rate: int,
         *,
-        pages: PageMap | None = None,
+        pages: PageMap | Sequence[str | int] = (),
         lead: float | None = None,
-        start: int | None = None,
+        start: int | str | None = None,
         route: Route | None = None,
         pitch: float | None = None,
         transpose: int | None = None,
@@ -46,8 +49,6 @@ class Follower:
         progress: Progress | None = None,
         settings: Settings | None = None,
     ) -> None:
-        self.score = score
-        self.pages = pages or default_pages(score)
         self._listener = Listener(
             score,
             rate,
@@ -58,6 +59,14 @@ class Follower:
             reference=reference,
             progress=progress,
             settings=settings or Settings(),
+        )
+        self.score = score
+        self.pages = (
+            pages
+            if isinstance(pages, PageMap)
+            else named_pages(score, pages)
+            if pages
+            else default_pages(score)
         )
         self._tracker = self._listener.tracker
         self._turner = Turner(score, self.pages, lead)
@@ -92,8 +101,9 @@ class Follower:
             self.position = positions[-1]
         return positions
 
-    def go_to(self, bar: int) -> None:
-        """The playing will go on from this bar, so its page is shown."""
+    def go_to(self, bar: int | str) -> None:
+        """The playing will go on from this written bar, or the one of this name, so its page is shown."""
+        bar = find_bar(self.score, bar) if isinstance(bar, str) else bar
         if not 1 <= bar <= len(self.score.bars):
             raise FollowerError(f"there is no written bar {bar}: the score has {len(self.score.bars)}")
         quarters = self.score.bars[bar - 1].start

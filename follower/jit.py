@@ -18,7 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 # Sums may be reordered and fused, which lets loops vectorise; infinity and NaN keep their meaning.
 _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"}, "error_model": "numpy"}
 _PACKAGE = Path(__file__).parent
-_SHAPES = ("audio", "reference")  # their constants are compiled into the kernels of other packages too
+_SHARED = ("audio/*.py", "reference/*.py", "jit.py", "position.py", "vectors.py")  # compiled into any kernel
 
 
 def kernel(function: Function) -> Function:
@@ -42,8 +42,8 @@ def inner(function: Function) -> Function:
 @functools.cache
 def _machine_code_folder(package: str) -> Path | None:
     """Named after all sources that a kernel may be built from: numba looks only at the kernel's own file."""
-    folders = {_PACKAGE.parent.joinpath(*package.split(".")), *(_PACKAGE / name for name in _SHAPES)}
-    sources = sorted(path for folder in folders for path in folder.glob("*.py"))
+    own = "/".join([*package.split(".")[1:], "*.py"])
+    sources = sorted({path for pattern in (own, *_SHARED) for path in _PACKAGE.glob(pattern)})
     digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
     for beside_the_code in (True, False):
         folder = (

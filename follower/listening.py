@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from follower.audio.frames import Frames
 from follower.audio.hearing import Hearing
+from follower.audio.pitch import MOST_TRANSPOSITION, PITCHES, STANDARD_PITCH, cents_of
 from follower.audio.spectra import Floats
-from follower.audio.tuning import STANDARD_PITCH, cents_of
 from follower.errors import FollowerError
 from follower.reference.earlier import EarlierTake
 from follower.reference.events import cut_events
@@ -23,8 +23,6 @@ from follower.tracking.state import MOST_SHIFT
 from follower.tracking.tracker import Tracker
 
 RATES = range(4_000, 768_001)
-PITCHES = (380.0, 500.0)
-MOST_TRANSPOSITION = 12
 MOST_CHANNELS = 1024
 _BLOCK_S = 2  # keeps the working arrays small, however much is fed at once
 _OLD_PITCH_CENTS = 115  # up to here a shift is reported as a tuning, from A = 415 to 466 Hz and a little
@@ -44,6 +42,8 @@ class Listener:
         progress: Progress | None,
         settings: Settings,
     ) -> None:
+        if not isinstance(score, Score):
+            raise FollowerError(f"the score must come from load_score(path), and not be {score!r:.60}")
         if pitch is not None and not PITCHES[0] <= pitch <= PITCHES[1]:
             raise FollowerError(
                 f"the pitch of A must be from {PITCHES[0]:g} to {PITCHES[1]:g} Hz, not {pitch:g}"

@@ -66,9 +66,8 @@ def main():
         total.update(spent)
         print(f"{case.name:<28}", *(f"{key} {spent[key]:7.2f} s" for key in list(spent)[:4]), flush=True)
     for run in ("cold", "warm"):
-        print(
-            f"{run}: {total[run]:.1f} s against {total['peer']:.1f} s, {total['peer'] / total[run]:.1f} times less"
-        )
+        mine, theirs = total[run], total["peer"]
+        print(f"{run}: {mine:.1f} s against {theirs:.1f} s, {theirs / mine:.1f} times less")
     if arguments.marginal:
         mine, theirs = (1000 * total[f"further {who}"] / total["further audio"] for who in ("own", "peer"))
         print(f"a further second: {mine:.2f} ms against {theirs:.1f} ms, {theirs / mine:.1f} times less")

@@ -6,8 +6,8 @@ import numpy as np
 
 from follower.alignment.offline import align
 from follower.audio.frames import Frames
+from follower.audio.pitch import cents_of
 from follower.audio.recording import Recording
-from follower.audio.tuning import cents_of
 from follower.errors import FollowerError
 from follower.position import FRAMES_PER_SECOND
 from follower.reference.earlier import EarlierTake

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from follower.alignment.result import Alignment, Take
+from follower.audio.pitch import STANDARD_PITCH
 from follower.audio.recording import Recording
-from follower.audio.tuning import STANDARD_PITCH
 from follower.errors import FollowerError
 from follower.listening import Listener
 from follower.position import FRAMES_PER_SECOND

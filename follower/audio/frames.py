@@ -5,8 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from follower.audio.pitch import STANDARD_PITCH
 from follower.audio.spectra import Floats, Spectra
-from follower.audio.tuning import STANDARD_PITCH, Tuning
+from follower.audio.tuning import Tuning
 from follower.jit import kernel
 
 LOWEST_PITCH = 28  # MIDI numbers: from 41 Hz

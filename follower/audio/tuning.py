@@ -5,10 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from follower.audio.pitch import STANDARD_PITCH
 from follower.audio.spectra import Floats, Spectra
 from follower.jit import kernel
 
-STANDARD_PITCH = 440.0
 _PEAK_RANGE_HZ = (180.0, 2200.0)
 _MEMORY = 0.999  # for each frame: about 20 s
 _WRAP_CENTS = 75.0  # past a quarter tone, so that a tuning between two semitones stays with one
@@ -29,10 +29,6 @@ class Tuning:
     def feed(self, spectra: Floats, bin_hz: float) -> NDArray[np.float64]:
         """The estimate in cents after each spectrum."""
         return _follow_peaks(spectra, bin_hz, self._sums)
-
-
-def cents_of(pitch: float) -> float:
-    return 1200 * math.log2(pitch / STANDARD_PITCH)
 
 
 def estimate_pitch(samples: Floats, rate: int) -> float | None:

@@ -5,6 +5,7 @@ import math
 from follower.jit import inner
 from follower.position import FRAMES_PER_SECOND, State
 from follower.reference.events import Events
+from follower.tracking.restarts import unexplained
 from follower.tracking.settings import Settings
 from follower.tracking.state import Beam, Forks, Record
 from follower.tracking.warping import STOP_FRAMES
@@ -20,6 +21,8 @@ _GRACE_FRAMES = 10  # of doubt before the state changes
 _KEY_KNOWN = 0.002  # the chance of another key once one has been followed
 _LEAP_BARS = 12.0
 _LONGEST_WAIT = 3.0 * FRAMES_PER_SECOND
+_TRIAL_SHARE, _LONGEST_TRIAL = 0.6, 5.0 * FRAMES_PER_SECOND  # of the time that music went unexplained
+_FORGIVING = 0.98  # what each sure frame leaves of that time
 _HURRY = 1.3
 
 
@@ -48,7 +51,7 @@ def believe(beam: Beam, events: Events, forks: Forks, row: Record, settings: Set
         for index in range(mind.paths if heaviest.leapt else 0):
             beam.paths[index].leapt &= not _are_near(beam.paths[index].event, event, events, forks, settings)
     else:
-        _drift(mind, events)
+        _drift(mind, events, settings)
     _name_state(mind, shown and confidence > _FOLLOWED)
     row.place, row.state, row.confidence = mind.place, mind.state, min(confidence, 1.0) if shown else 0.0
     row.tempo = 60 * FRAMES_PER_SECOND * math.exp(-mind.shown_tempo - events.pace[mind.shown_event])
@@ -89,21 +92,23 @@ def _gather(
 
 @inner
 def _vetoed(beam: Beam, path: Record, events: Events) -> bool:
-    """A far leap in the middle of the playing is believed only once the settled path has made it too."""
+    """A new path must outlast a chance match. If it leaps while the music goes on, it must have settled."""
     mind = beam.mind[0]
+    if mind.frame - path.born < min(_TRIAL_SHARE * unexplained(mind), _LONGEST_TRIAL):
+        return True
     if mind.paused or abs(events.bar[path.event] - events.bar[mind.anchor]) <= _LEAP_BARS:
         return False
     return bool(beam.settled[(mind.settled - 1) % len(beam.settled)].frame < path.born)
 
 
 @inner
-def _drift(mind: Record, events: Events) -> None:
+def _drift(mind: Record, events: Events, settings: Settings) -> None:
     """While the place is in doubt, the player may be playing on from the anchor."""
     if mind.quiet_frames < STOP_FRAMES:
-        mind.astray_frames += 1
+        mind.astray_frames += mind.astray
         mind.reach += _HURRY * math.exp(-mind.tempo - events.pace[mind.anchor])
     else:
-        mind.astray_frames *= 0.99
+        mind.astray_frames *= 1 - settings.forgetting
         mind.paused = True
 
 
@@ -157,6 +162,7 @@ def _heaviest(beam: Beam, events: Events, settings: Settings) -> int:
 def _anchor(mind: Record, event: int, path: Record, events: Events) -> None:
     if event != mind.anchor:
         mind.anchor_due = mind.frame + int(min(path.frames, _LONGEST_WAIT))
-    mind.anchor, mind.reach, mind.told, mind.astray_frames = event, events.place[event], False, 0.0
+    mind.anchor, mind.reach, mind.told = event, events.place[event], False
+    mind.astray_frames = math.floor(mind.astray_frames * _FORGIVING)
     mind.shift, mind.hands, mind.other_shifts = path.shift, path.hands, min(mind.other_shifts, _KEY_KNOWN)
     mind.key_heard, mind.paused = True, False

@@ -8,7 +8,7 @@ from follower.audio.frames import BANDS
 from follower.audio.layers import HELD, ONSET_AGES, OUTPUTS
 from follower.audio.spectra import Floats
 from follower.jit import inner
-from follower.reference.rendition import ATTACK, EARLY, LATE
+from follower.reference.rendition import ATTACK, CLEAR_ONSET, EARLY, LATE
 from follower.reference.templates import EXTRA, KINDS, Templates
 from follower.tracking.settings import Settings
 from follower.tracking.state import MOST_SHIFT, Record
@@ -17,37 +17,41 @@ ANY_ONSET = OUTPUTS  # a further row of evidence: each pitch's best weighted ons
 EVIDENCE_SHAPE = (OUTPUTS + 1, BANDS + 2 * MOST_SHIFT)
 
 _OUTPUT_OF_AGE = tuple(output for output, ages in enumerate(ONSET_AGES) for _ in ages)
-_ONSETS_A_FRAME, _HELD_AT_ONCE = 0.24, 3.5  # in usual music, over all pitches
+_ONSETS_A_FRAME, _HELD_AT_ONCE = 0.18, 3.5  # in usual music, over all pitches
 _PRIOR_ODDS = (
     *(math.log(len(ages) * _ONSETS_A_FRAME / BANDS) for ages in ONSET_AGES),
     math.log(_HELD_AT_ONCE / BANDS),
 )
+_RINGING, _MURMUR = range(2)
 _UNHEARD = -3.5  # log odds below which a pitch adds nothing to the best match
 
 
 @inner
-def weigh(odds: Floats, ringing: Floats, evidence: Floats, strengths: Floats, settings: Settings) -> float:
+def weigh(odds: Floats, recent: Floats, evidence: Floats, strengths: Floats, settings: Settings) -> float:
     """Fills in the evidence for each pitch and the best match of each output. Returns other music's fit."""
+    _keep_recent(odds, recent, settings)
     best_onset = 0.0
     for band in range(BANDS):
         evidence[ANY_ONSET, MOST_SHIFT + band] = 0
-        sounding = min(
-            max(odds[HELD, band] * np.float32(0.25) + np.float32(0.75), np.float32(1e-6)), np.float32(1)
-        )
-        ringing[band] += (sounding - ringing[band]) / np.float32(settings.ringing_frames)
     for output in range(OUTPUTS):
         held = output == HELD
-        prior = np.float32(_PRIOR_ODDS[output] + (settings.held_offset if held else settings.onset_offset))
-        # A pitch that has been sounding is likely to sound again, wherever the player is.
-        expected = np.float32(settings.ringing_held if held else settings.ringing)
-        least = np.float32(settings.missing_held if held else settings.missing_onset)
-        most = np.float32(settings.clearest)
-        weight = 0.0 if held else settings.onset_weights[output]
+        prior = np.float32(_PRIOR_ODDS[output])
+        least, most = (
+            np.float32(settings.missing_held if held else settings.missing_onset),
+            np.float32(settings.clearest),
+        )
+        ringing, murmur = (
+            np.float32(settings.ringing_held if held else settings.ringing),
+            np.float32(not held),
+        )
+        weight = np.float32(0.0 if held else settings.onset_weights[output])
         for band in range(BANDS):
-            ratio = min(max(odds[output, band] - prior - expected * ringing[band], least), most)
+            usual = max(ringing * recent[_RINGING, band], murmur * recent[_MURMUR, band])
+            ratio = min(max(odds[output, band] - prior - usual, least), most)
             evidence[output, MOST_SHIFT + band] = ratio
-            best = evidence[ANY_ONSET, MOST_SHIFT + band]
-            evidence[ANY_ONSET, MOST_SHIFT + band] = max(best, np.float32(weight) * ratio)
+            evidence[ANY_ONSET, MOST_SHIFT + band] = max(
+                evidence[ANY_ONSET, MOST_SHIFT + band], weight * ratio
+            )
         match, length = 0.0, 0.1
         for band in range(BANDS):
             if odds[output, band] > _UNHEARD:
@@ -57,6 +61,21 @@ def weigh(odds: Floats, ringing: Floats, evidence: Floats, strengths: Floats, se
         strengths[output] = max(match, 0.0) / math.sqrt(length)
         best_onset = max(best_onset, weight * strengths[output])
     return settings.other_music * best_onset
+
+
+@inner
+def _keep_recent(odds: Floats, recent: Floats, settings: Settings) -> None:
+    """What a band shows all the time is no evidence: a ringing note, or noise that seems full of onsets."""
+    step = np.float32(1 / settings.recent_frames)
+    quiet = np.float32(_PRIOR_ODDS[CLEAR_ONSET] - settings.murmur)
+    for band in range(BANDS):
+        ringing = min(
+            max(odds[HELD, band] * np.float32(0.25) + np.float32(0.75), np.float32(1e-6)), np.float32(1)
+        )
+        recent[_RINGING, band] += step * (ringing - recent[_RINGING, band])
+        recent[_MURMUR, band] += step * (
+            max(odds[CLEAR_ONSET, band] - quiet, np.float32(-1)) - recent[_MURMUR, band]
+        )
 
 
 @inner
@@ -86,8 +105,6 @@ def fit(
     if path.age < len(_OUTPUT_OF_AGE):
         output = _OUTPUT_OF_AGE[path.age]
         nats = settings.onset_weights[output] * match(templates, rows + ATTACK, path.shift, evidence, output)
-    if path.age == 0:
-        nats -= settings.entry_cost
     # Once its time is up, an event explains nothing more. Otherwise a path could settle there for good.
     current = min(2 - path.age / path.frames, 1.0)
     if current <= 0:

@@ -23,6 +23,7 @@ _FAVOURITE = 0.05  # the chance of the top of the score, and of where the last t
 _TOLD = 0.8  # the chance that a player starts where they said
 _STARTS, _STRAYS = 0.5, 0.2  # what an onset after a stop turns out to be; otherwise it was a noise
 _PATIENCE_FRAMES = 10.0 * FRAMES_PER_SECOND
+_TALK_FRAMES = 100.0
 _LIKELY = 0.1  # a start this likely costs a path nothing
 _NEAR_EVENTS = 48
 _FAINTEST = 1e-7  # of the weight on offer
@@ -76,6 +77,12 @@ def offer(
         mind.astray_node = mind.stopped_node
     mind.astray += mind.stopped * _STRAYS - returning
     mind.stopped -= mind.stopped * _STRAYS + starting
+
+
+@inner
+def unexplained(mind: Record) -> float:
+    """Frames of music that no path has explained, beyond the few that talk accounts for."""
+    return float(max(mind.astray_frames - _TALK_FRAMES, 0.0))
 
 
 @inner
@@ -157,6 +164,8 @@ def _scan(
             path.leapt = not mind.anchor <= event <= shares.reach
             path.tempo, path.born = mind.tempo, mind.frame - _AGE
             path.run = settings.surprise_cost * min(math.log(prior * chance * shares.patience / _LIKELY), 0.0)
+            # Among many bars of other music, a few will match by chance.
+            path.run -= min(settings.suspicion * unexplained(mind), settings.most_suspicion)
             path.parents[0] = mind.stopped_node if shares.stopped > 0.5 else mind.astray_node
             path.shares[0] = 1.0
             expect(path, events, settings)

@@ -120,7 +120,7 @@ class Beam(NamedTuple):
     nodes: Records
     settled: Records
     slots: NDArray[np.int16]  # (events, HANDS, SHIFTS): the path that enters there in this frame, or -1
-    ringing: NDArray[np.float32]  # for each band, how much it has lately been held
+    recent: NDArray[np.float32]  # (2, BANDS): what each band has lately shown
     masses: NDArray[np.float64]  # for each event; all zero between frames
 
     @classmethod
@@ -131,6 +131,6 @@ class Beam(NamedTuple):
             np.zeros(nodes, NODE),
             np.zeros(_SETTLED_ROOM, SETTLED),
             np.full((events, HANDS, SHIFTS), -1, np.int16),
-            np.zeros(BANDS, np.float32),
+            np.zeros((2, BANDS), np.float32),
             np.zeros(events),
         )

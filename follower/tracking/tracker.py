@@ -140,7 +140,7 @@ def _track(
     lag = int(settings.lag)
     for index in range(len(odds)):
         mind.frame += 1
-        other_music = weigh(odds[index], beam.ringing, evidence, strengths, settings)
+        other_music = weigh(odds[index], beam.recent, evidence, strengths, settings)
         advance(beam, events, forks, settings)
         offer(beam, events, templates, evidence, strengths[CLEAR_ONSET], settings)
         listen(beam, templates, evidence, strengths[HELD], other_music, settings)

@@ -36,7 +36,7 @@ def default_pages(score: Score) -> PageMap:
     return PageMap((1, *breaks) if breaks else tuple(range(1, count + 1, BARS_PER_PAGE)), count)
 
 
-def named_pages(score: Score, names: Iterable[str]) -> PageMap:
+def named_pages(score: Score, names: Iterable[str | int]) -> PageMap:
     """Pages from the names of their first bars. Page 1 may be left out, and it always holds a pickup."""
     bars = [find_bar(score, name) for name in names]
     for earlier, later in pairwise(bars):

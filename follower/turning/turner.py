@@ -1,7 +1,9 @@
 """Decides which page to show."""
 
+import math
 from bisect import bisect_right
 
+from follower.errors import FollowerError
 from follower.position import Position
 from follower.score.model import EPSILON, Score
 from follower.turning.pages import PageMap
@@ -9,7 +11,7 @@ from follower.turning.pages import PageMap
 LEAD_BARS = 1.0
 MIN_LEAD_S = 1.25  # a second, with room for a player who hurries
 MAX_LEAD_S = 3.0  # by default a slow bar stays in view for most of its length
-STAY_S = 2.0  # a page is not turned back to for less
+STAY_S = 1.5  # a page is not turned back to for less
 SETTLED = 0.9  # the chance at which one way through a jump is taken for granted
 HAND_HOLD_S = 8.0  # of sure playing elsewhere, before a turn by hand gives way
 
@@ -18,6 +20,8 @@ class Turner:
     """Turns ahead of a sure position, and holds the page in any doubt. `lead` is in bars."""
 
     def __init__(self, score: Score, pages: PageMap, lead: float | None = None, page: int = 1) -> None:
+        if lead is not None and not 0 <= lead < math.inf:
+            raise FollowerError(f"the lead must be a number of bars from 0, not {lead}")
         self.page = page
         self._score = score
         self._pages = pages
@@ -73,7 +77,7 @@ class Turner:
         """A hand turn stands until the music bears it out, or has plainly gone on somewhere else."""
         if playing == self.page:
             holds = coming == self._left_by_hand  # turned back, to read this page to its end
-            self._patience_s = HAND_HOLD_S / 2
+            self._patience_s = min(self._patience_s, HAND_HOLD_S / 2) - elapsed
         elif coming == self.page:
             holds = True  # turned early
         else:
@@ -88,7 +92,7 @@ class Turner:
 
     def _lead_quarters(self, place: float, tempo: float) -> float:
         bar = self._score.bars[self._score.bar_at(place) - 1]
-        full_bar = max(bar.length, 4 * bar.metre[0] / bar.metre[1])
+        full_bar = max(bar.length, bar.full_length)
         per_second = tempo / 60
         if self._lead is not None:
             return max(self._lead * full_bar, per_second if self._lead else 0.0)

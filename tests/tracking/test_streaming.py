@@ -98,13 +98,16 @@ def test_any_score_and_any_sound_give_positions_inside_the_score(take, seed):
         ({"rate": 100}, "sample rate"),
         ({"pitch": 44.0}, "pitch"),
         ({"transpose": 40}, "transposition"),
+        ({"lead": -1}, "lead"),
+        ({"score": "piece.mxl"}, "load_score"),
+        ({"pages": [1, "Z"]}, "Z"),
         ({"start": 99}, "bar 99"),
         ({"parts": (7,)}, "parts"),
     ],
 )
 def test_a_bad_option_is_named(options, cause):
     with pytest.raises(FollowerError, match=cause):
-        Follower(SCORE, **{"rate": RATE} | options)
+        Follower(**{"score": SCORE, "rate": RATE} | options)
 
 
 def test_channels_first_is_refused():

@@ -77,11 +77,11 @@ def test_an_early_turn_by_hand_stands():
     assert reader.through(2, 30) == [(28, 3)]
 
 
-def test_a_turn_back_by_hand_stands_for_some_seconds_after_the_page_is_played_out():
+def test_a_turn_back_by_hand_stands_for_some_seconds_even_if_the_page_is_played_out():
     reader = Reader()
     reader.through(0, 13)
     reader.turner.turn_to(1)
-    assert reader.through(13, 26) == [(pytest.approx(24, abs=0.2), 2)]
+    assert reader.through(13, 26) == [(pytest.approx(21, abs=0.2), 2)]
 
 
 def test_a_stray_turn_by_hand_gives_way_after_some_seconds():
