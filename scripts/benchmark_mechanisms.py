@@ -27,7 +27,8 @@ VARIANTS = {
     "all": Settings(),
     "no smoothing": Settings(lag=0.0),
     "no tempo stretch": Settings(stretch=0.0),
-    "no onset emphasis": Settings(onset_weights=(0.0,) * len(Settings().onset_weights), held_weight=0.3),
+    # Held sound carries the cost alone. Onsets keep just enough weight to offer a start.
+    "no onset emphasis": Settings(onset_weights=(1e-6,) * len(Settings().onset_weights), held_weight=0.3),
 }
 FIGURES = ("within_0.3_beat", "within_1_beat", "within_100_ms", "turns_on_time", "turns_due", "wrong_turns")
 CONFIDENCES = (0, 0.2, 0.5, 0.8, 0.95, 0.99, 1.01)

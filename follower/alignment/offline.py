@@ -1,4 +1,4 @@
-"""Aligns a whole recording: the live tracker, with a wider beam and half a minute of hindsight."""
+"""Aligns a whole recording: the live tracker, with half a minute of hindsight."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -20,7 +20,7 @@ from follower.score.route import Route
 from follower.tracking.settings import Settings
 from follower.tracking.state import SETTLED_NEAR, Records
 
-HINDSIGHT = Settings(lag=30.0 * FRAMES_PER_SECOND, beam=1e-9, most_paths=1500.0)
+HINDSIGHT = Settings(lag=30.0 * FRAMES_PER_SECOND, beam=1e-7)
 _STOP_S = 3.0  # playing on after a longer wait than is written is a new take
 _RING_S = 0.3
 _HEARD_LATE_S = 0.01  # the median on synthesized playing, whose onsets are known

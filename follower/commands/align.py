@@ -53,7 +53,6 @@ def run(arguments: Namespace) -> int:
 
 
 def _align_and_write(arguments: Namespace) -> int:
-    from follower.alignment.exports.stereo import stereo_format, write_stereo
     from follower.alignment.exports.tables import write_labels, write_notes
     from follower.alignment.report.summary import outline
     from follower.commands.playing import Playing
@@ -62,6 +61,8 @@ def _align_and_write(arguments: Namespace) -> int:
     outputs = arguments.notes, arguments.midi, arguments.stereo, *arguments.labels
     afterwards, plan = review.Review(arguments, playing, outputs), playing.plans[0]
     if arguments.stereo:
+        from follower.alignment.exports.stereo import stereo_format, write_stereo
+
         stereo_format(arguments.stereo)
 
     with review.keeping_json_clean(arguments):

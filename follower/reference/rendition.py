@@ -23,7 +23,7 @@ CLEAR_ONSET = 2  # the output in which an onset shows best
 
 _RATE = 14_000
 _VELOCITY = 80
-_USUAL_FRAMES, _FEWEST_FRAMES, _MOST_FRAMES = 6, 5, 16  # for an event; the tracker stretches them
+_USUAL_FRAMES, _FEWEST_FRAMES, _MOST_FRAMES = 5, 5, 10  # for an event; the tracker stretches them
 _LEAD_IN_FRAMES = 10
 _ROOM_NOISE = 1e-4
 _BLOCK_SAMPLES = 2 * _RATE
