@@ -17,7 +17,7 @@ from follower.events import GoTo
 DOCS = Path(__file__).parents[2] / "docs"
 LINES = [
     line
-    for page in ("rehearsing.md", "apps.md", "configuration.md", "viewer.md")
+    for page in ("../README.md", "rehearsing.md", "apps.md", "configuration.md", "viewer.md")
     for line in re.findall(r"(?m)^(?:    )?follower [a-z]+\b.*", (DOCS / page).read_text())
 ]
 
@@ -37,3 +37,15 @@ def test_the_journal_is_read_as_the_manual_describes_it(tmp_path):
     assert run.pieces == [{"score": tmp_path / "score-1.mxl", "pages": ("@1", "@9")}]
     steps = [len(step) if isinstance(step, np.ndarray) else step for step in run.steps()]
     assert steps == [Opened(48000, 1), 96000, GoTo("B"), 4000]
+
+
+@pytest.mark.parametrize(
+    "page", [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name
+)
+def test_each_link_leads_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
+            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
