@@ -83,7 +83,11 @@ class Engraving:
         finally:
             with suppress(ProcessLookupError):
                 child.kill()
-            await child.communicate()
+            ended = asyncio.create_task(child.communicate())
+            try:
+                await asyncio.shield(ended)
+            finally:
+                await ended  # even if cancelled just now, or the child would outlive the loop
 
 
 async def _ask(child: asyncio.subprocess.Process, question: object) -> tuple[dict[str, Any], bytes]:
