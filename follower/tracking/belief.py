@@ -5,6 +5,7 @@ import math
 from follower.jit import inner
 from follower.position import FRAMES_PER_SECOND, State
 from follower.reference.events import Events
+from follower.tracking.forks import fork_between
 from follower.tracking.restarts import unexplained
 from follower.tracking.settings import Settings
 from follower.tracking.state import Beam, Forks, Record
@@ -60,9 +61,8 @@ def believe(beam: Beam, events: Events, forks: Forks, row: Record, settings: Set
 @inner
 def _are_near(event: int, other: int, events: Events, forks: Forks, settings: Settings) -> bool:
     """A doubt between places this near does not change the page, unless the route forks between them."""
-    same_way = forks.first[event + 1] == forks.first[other + 1]
     close = abs(event - other) <= 1 or abs(events.bar[event] - events.bar[other]) <= settings.sure_bars
-    return bool(same_way and close)
+    return bool(close and not fork_between(forks, event, other))
 
 
 @inner

@@ -2,15 +2,21 @@
 
 import numpy as np
 
+from follower.jit import inner
 from follower.reference.events import Events
 from follower.score.model import EPSILON
 from follower.score.route import Navigator
 from follower.tracking.state import SETTLED_NEAR, Forks
 
 
+@inner
+def fork_between(forks: Forks, event: int, other: int) -> bool:
+    return bool(forks.first[event + 1] != forks.first[other + 1])
+
+
 class Junctions:
     def __init__(self, navigator: Navigator, events: Events) -> None:
-        self.navigator = navigator
+        self._navigator = navigator
         self._place, self._bar = events.place, events.bar
         self._origins = np.searchsorted(events.place, [jump.origin - EPSILON for jump in navigator.jumps])
         targets = np.searchsorted(events.place, [jump.target - EPSILON for jump in navigator.jumps])
@@ -26,10 +32,10 @@ class Junctions:
         ordinary = 0 <= target - source <= SETTLED_NEAR or abs(self._bar[target] - self._bar[source]) <= 1
         leaps = [index for index in taken.tolist() if not ordinary or self.forks.target[index] == target]
         if leaps:
-            self.navigator.took(max(leaps, key=lambda index: self.forks.chance[index]))
+            self._navigator.took(max(leaps, key=lambda index: self.forks.chance[index]))
         elif ordinary or 0 < self._bar[target] - self._bar[source] <= 4:
             for origin in np.unique(self._origins[(source < self._origins) & (self._origins <= target)]):
-                self.navigator.passed(float(self._place[origin]))
+                self._navigator.passed(float(self._place[origin]))
         else:
             self.restarted(target)
             return True
@@ -37,8 +43,8 @@ class Junctions:
         return False
 
     def restarted(self, event: int) -> None:
-        self.navigator.restarted(float(self._place[event]))
+        self._navigator.restarted(float(self._place[event]))
         self._refresh()
 
     def _refresh(self) -> None:
-        self.forks.chance[:] = [chance for _, _, chance in self.navigator.ways()]
+        self.forks.chance[:] = [chance for _, _, chance in self._navigator.ways()]

@@ -1,8 +1,9 @@
 """The backward pass: today's weights flow back along the lattice, and hindsight settles the path."""
 
 from follower.jit import inner
+from follower.tracking.forks import fork_between
 from follower.tracking.settings import Settings
-from follower.tracking.state import NO_NODE, PARENTS, SETTLED_NEAR, Beam, Forks
+from follower.tracking.state import PARENTS, SETTLED_NEAR, Beam, Forks
 
 _NEGLIGIBLE = 1e-5
 
@@ -35,8 +36,7 @@ def settle(beam: Beam, forks: Forks, lag: int, settings: Settings) -> None:
         onset = beam.settled[index % len(beam.settled)]
         if onset.confidence > 0.5 and onset.run > settings.sure_run:
             step = onset.event - mind.settled_event
-            forked = forks.first[mind.settled_event + 1] != forks.first[onset.event + 1]
-            if forked or not 0 <= step <= SETTLED_NEAR:
+            if fork_between(forks, mind.settled_event, onset.event) or not 0 <= step <= SETTLED_NEAR:
                 mind.moved_from = mind.moved_from if mind.route_changed else mind.settled_event
                 mind.moved_to, mind.route_changed = onset.event, True
             mind.settled_event = onset.event
@@ -65,7 +65,7 @@ def _flow_back(beam: Beam) -> int:
         node = nodes[at % room]
         if node.mass > _NEGLIGIBLE:
             for rank in range(PARENTS):
-                if node.parents[rank] >= oldest and node.parents[rank] != NO_NODE:
+                if node.parents[rank] >= oldest:
                     nodes[node.parents[rank] % room].mass += node.mass * node.shares[rank]
     return int(oldest)
 

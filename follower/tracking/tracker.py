@@ -24,6 +24,7 @@ from follower.tracking.warping import advance, listen
 
 _OTHER_KEYS = 0.1  # the chance, before any music, that it is not played in the written key
 _NODES_A_FRAME = 1024
+_SPARE_FRAMES = 28  # nodes must outlive the lag, until the next settling
 _SETTLINGS_A_LAG = 10
 _DOUBTED = 1e-6  # what is left of a path's weight when the player points elsewhere
 
@@ -45,7 +46,7 @@ class Tracker:
         self._templates = templates
         self._settings = settings
         self._junctions = Junctions(navigator, events)
-        self._beam = Beam.empty(len(events.place), (int(settings.lag) + 28) * _NODES_A_FRAME)
+        self._beam = Beam.empty(len(events.place), (int(settings.lag) + _SPARE_FRAMES) * _NODES_A_FRAME)
         self._mind = mind = self._beam.mind[0]
         mind["most_shift"], mind["other_shifts"] = most_shift, _OTHER_KEYS if most_shift else 0.0
         mind["tempo"] = mind["shown_tempo"] = first_tempo(events, marked)
