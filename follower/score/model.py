@@ -29,6 +29,7 @@ class Note:
     ornament: Ornament | None = None
     neighbours: tuple[int, ...] = ()  # the other pitches that the ornament sounds
     rolled: bool = False
+    optional: bool = False  # may or may not be played: a cue note, or a note of an ossia
 
     @property
     def end(self) -> float:

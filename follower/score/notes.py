@@ -29,6 +29,7 @@ class WrittenNote:
     ornament: Ornament | None = None
     neighbours: tuple[int, ...] = ()
     rolled: bool = False
+    optional: bool = False
 
 
 class Voice:
@@ -139,7 +140,8 @@ def sounding_notes(
         tied = [
             earlier
             for earlier in (recent[note.pitch] if note.tie_stops and not note.grace else ())
-            if -TIE_SLACK <= gap(earlier, note) <= (LONGEST_TIE_GAP if earlier.tie_starts else TIE_SLACK)
+            if earlier.optional <= note.optional
+            and -TIE_SLACK <= gap(earlier, note) <= (LONGEST_TIE_GAP if earlier.tie_starts else TIE_SLACK)
         ]
         if tied:
             first = min(tied, key=lambda earlier: (not earlier.tie_starts, abs(gap(earlier, note))))
@@ -153,7 +155,18 @@ def sounding_notes(
             if not note.grace:
                 recent[note.pitch].append(note)
     return [
-        Note(start_of(n), n.length, n.pitch, part, n.staff, n.grace, n.ornament, n.neighbours, n.rolled)
+        Note(
+            start_of(n),
+            n.length,
+            n.pitch,
+            part,
+            n.staff,
+            n.grace,
+            n.ornament,
+            n.neighbours,
+            n.rolled,
+            n.optional,
+        )
         for n in struck
     ]
 

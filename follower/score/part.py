@@ -14,6 +14,7 @@ from follower.score.spelling import Spelling
 from follower.score.text import number, plain
 
 BAR_END = math.inf  # an offset; how long a bar is, is known only when all its parts are read
+OPTIONAL_STAVES = ("ossia", "editorial", "cue")
 
 
 @dataclass(slots=True)
@@ -122,6 +123,7 @@ class PartReader:
         degree, sounding = spelling.read(element, pitch)
         if spelling.pitched and 0 <= sounding <= 127:
             note = WrittenNote(self._index, offset, length, sounding, staff, grace=int(length == 0))
+            note.optional = element.find("cue") is not None or spelling.staff_type in OPTIONAL_STAVES
             self._voice.add(note, element, degree, spelling)
             self._bar_notes[-1].append(note)
 
@@ -161,6 +163,8 @@ class PartReader:
             elif element.tag == "clef":
                 staff = round(number(element.get("number"), "a staff", 1))
                 self._spelling(staff).pitched = element.findtext("sign") != "percussion"
+            elif element.tag == "staff-details" and (staff_type := plain(element.findtext("staff-type"))):
+                self._spelling(round(number(element.get("number"), "a staff", 1))).staff_type = staff_type
             elif element.tag in ("key", "transpose"):
                 staff = round(number(element.get("number"), "a staff"))
                 for spelling in [self._spelling(staff)] if staff else self._staves.values():

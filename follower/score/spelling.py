@@ -42,6 +42,7 @@ class Spelling:
         self.key = [0.0] * 7
         self.transposition = 0.0
         self.pitched = True
+        self.staff_type = "regular"
         self.accidentals: dict[int, float] = {}  # by degree, until the bar ends
 
     def set_key(self, key: Element) -> None:

@@ -39,9 +39,21 @@ def test_tuplets_meet_exactly_when_parts_count_in_different_divisions(read):
     assert len({n.start for n in score.notes}) == 3
 
 
-def test_cue_and_invisible_notes_sound(read):
-    hidden = note("D4", 2).replace("<note>", '<note print-object="no">')
-    assert onsets(read([note("C4", 2, "<cue/>") + hidden])) == [(0, 60), (2, 62)]
+def test_cue_notes_are_optional_and_small_or_invisible_notes_sound(read):
+    hidden = note("D4", 1).replace("<note>", '<note print-object="no">')
+    score = read([note("C4", 2, "<cue/>") + hidden + note("E4", 1, '<type size="cue">quarter</type>')])
+    assert [(n.start, n.pitch, n.optional) for n in score.notes] == [
+        (0, 60, True),
+        (2, 62, False),
+        (3, 64, False),
+    ]
+
+
+@pytest.mark.parametrize("kind", ["ossia", "editorial", "cue"])
+def test_the_notes_of_an_ossia_staff_are_optional(read, kind):
+    details = attributes(f'<staff-details number="2"><staff-type>{kind}</staff-type></staff-details>')
+    score = read([details + BAR + backup(4) + note("E4", inside="<staff>2</staff>")])
+    assert [(n.pitch, n.optional) for n in score.notes] == [(60, False), (64, True)]
 
 
 @pytest.mark.parametrize(
