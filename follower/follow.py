@@ -1,24 +1,20 @@
 """The follower as a plain object: samples in, positions out. It has no thread, clock or socket."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import ArrayLike
 
+from follower import arguments
 from follower.audio.frames import SILENCE_DB
 from follower.audio.spectra import Floats
-from follower.errors import FollowerError
 from follower.listening import Listener
 from follower.position import FRAMES_PER_SECOND, Position, State
 from follower.reference.earlier import EarlierTake
 from follower.reference.rendition import Progress
 from follower.score.model import Score
-from follower.score.names import find_bar
-from follower.score.route import Route
+from follower.score.route import Repeats, Route
 from follower.tracking.belief import STATES
 from follower.tracking.settings import Settings
 from follower.tracking.state import Records
-from follower.turning.pages import PageMap, default_pages, named_pages
 from follower.turning.turner import Turner
 
 _BARS_BEFORE_A_PAGE = 3  # a player turns by hand this far ahead at most
@@ -28,9 +24,9 @@ class Follower:
     """Follows one score. Bars are written bars, from 1.
 
     `lead` is how many bars early a page turns, and `start` the bar where the playing will begin. `pitch`
-    (of A, in Hz) and `transpose` (semitones) are found by ear unless given. `parts` are the indexes of
-    those that play. `reference` is an earlier take, from `learn_take`. `progress` is told from 0 to 1 how
-    far the synthesized reference is, if it has to be made.
+    (of A, in Hz) and `transpose` (semitones) are found by ear unless given. `parts` are the indexes or
+    names of those that play. `reference` is an earlier take, from `learn_take`. `progress` is told from 0
+    to 1 how far the synthesized reference is, if it has to be made.
     """
 
     def __init__(
@@ -38,17 +34,21 @@ class Follower:
         score: Score,
         rate: int,
         *,
-        pages: PageMap | Sequence[str | int] = (),
+        pages: arguments.Pages = (),
         lead: float | None = None,
         start: int | str | None = None,
-        route: Route | None = None,
+        route: Route | Repeats | None = None,
         pitch: float | None = None,
         transpose: int | None = None,
-        parts: tuple[int, ...] = (),
+        parts: arguments.Parts = (),
         reference: EarlierTake | None = None,
         progress: Progress | None = None,
         settings: Settings | None = None,
     ) -> None:
+        self.score = arguments.score(score)
+        self.pages = arguments.pages(score, pages)
+        self._turner = Turner(score, self.pages, arguments.lead(lead))
+        start = None if start is None else arguments.bar(score, start)
         self._listener = Listener(
             score,
             rate,
@@ -60,16 +60,7 @@ class Follower:
             progress=progress,
             settings=settings or Settings(),
         )
-        self.score = score
-        self.pages = (
-            pages
-            if isinstance(pages, PageMap)
-            else named_pages(score, pages)
-            if pages
-            else default_pages(score)
-        )
         self._tracker = self._listener.tracker
-        self._turner = Turner(score, self.pages, lead)
         self._frames = 0
         self._paused = False
         ways = self._listener.navigator.ways()
@@ -103,9 +94,7 @@ class Follower:
 
     def go_to(self, bar: int | str) -> None:
         """The playing will go on from this written bar, or the one of this name, so its page is shown."""
-        bar = find_bar(self.score, bar) if isinstance(bar, str) else bar
-        if not 1 <= bar <= len(self.score.bars):
-            raise FollowerError(f"there is no written bar {bar}: the score has {len(self.score.bars)}")
+        bar = arguments.bar(self.score, bar)
         quarters = self.score.bars[bar - 1].start
         self._tracker.go_to(quarters)
         self._turner.open_at(self.pages.page_of(bar))
@@ -114,14 +103,14 @@ class Follower:
     def turn_to(self, page: int) -> None:
         """A turn by hand. It wins, and tells the tracker where to look."""
         before = self.page
-        self._turner.turn_to(page)
+        self._turner.turn_to(arguments.whole(page, "a page must be a whole number"))
         if self.page != before:
             self.look_at(self.pages.bars_of(self.page))
             self.position = self.position._replace(page=self.page)
 
     def look_at(self, bars: range) -> None:
         """A hint that the player is in these bars, or about to be."""
-        all_bars = self.score.bars
+        bars, all_bars = arguments.bars(bars), self.score.bars
         first, last = (min(max(bar, 1), len(all_bars)) - 1 for bar in (bars.start, bars.stop - 1))
         self._tracker.look_at(all_bars[max(first - _BARS_BEFORE_A_PAGE, 0)].start, all_bars[last].end)
 

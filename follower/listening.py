@@ -1,29 +1,26 @@
 """Joins the ear to the tracker for one score. Live following and offline alignment both start here."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from follower import arguments
 from follower.audio.frames import Frames
 from follower.audio.hearing import Hearing
-from follower.audio.pitch import MOST_TRANSPOSITION, PITCHES, STANDARD_PITCH, cents_of
+from follower.audio.pitch import STANDARD_PITCH, cents_of
 from follower.audio.spectra import Floats
-from follower.errors import FollowerError
 from follower.reference.earlier import EarlierTake
 from follower.reference.events import cut_events
 from follower.reference.rendition import Progress, Rendition
 from follower.reference.store import heard_in
 from follower.reference.templates import make_templates
 from follower.score.model import Score
-from follower.score.route import Navigator, Route
+from follower.score.route import Navigator, Repeats, Route
 from follower.tracking.settings import Settings
 from follower.tracking.state import MOST_SHIFT
 from follower.tracking.tracker import Tracker
 
-RATES = range(4_000, 768_001)
-MOST_CHANNELS = 1024
 _BLOCK_S = 2  # keeps the working arrays small, however much is fed at once
 _OLD_PITCH_CENTS = 115  # up to here a shift is reported as a tuning, from A = 415 to 466 Hz and a little
 
@@ -34,31 +31,25 @@ class Listener:
         score: Score,
         rate: int,
         *,
-        route: Route | None,
+        route: Route | Repeats | None,
         pitch: float | None,
         transpose: int | None,
-        parts: tuple[int, ...],
+        parts: arguments.Parts,
         reference: EarlierTake | None,
         progress: Progress | None,
         settings: Settings,
     ) -> None:
-        if not isinstance(score, Score):
-            raise FollowerError(f"the score must come from load_score(path), and not be {score!r:.60}")
-        if pitch is not None and not PITCHES[0] <= pitch <= PITCHES[1]:
-            raise FollowerError(
-                f"the pitch of A must be from {PITCHES[0]:g} to {PITCHES[1]:g} Hz, not {pitch:g}"
-            )
-        if transpose is not None and abs(transpose) > MOST_TRANSPOSITION:
-            raise FollowerError(
-                f"a transposition must be at most {MOST_TRANSPOSITION} semitones, not {transpose}"
-            )
-        self._pitch, self._transpose = pitch, transpose
-        self._rate = _checked(rate)
+        score = arguments.score(score)
+        self._rate = arguments.rate(rate)
+        self._pitch = pitch = arguments.pitch(pitch)
+        self._transpose = transpose = arguments.transpose(transpose)
+        self.parts = parts = arguments.parts(score, parts)
+        reference, progress = arguments.reference(score, reference), arguments.progress(progress)
         self._frames = Frames(self._rate, None if pitch is None else cents_of(pitch))
         self._hearing = Hearing()
-        self.navigator = Navigator(score, route)
+        self.navigator = Navigator(score, arguments.route(route))
         events, notes = cut_events(score, self.navigator.jumps, parts, transpose or 0)
-        heard = heard_in(Rendition.plan(events, notes), progress or (lambda _: None))
+        heard = heard_in(Rendition.plan(events, notes), progress)
         if reference:
             events, heard = reference.replace(events, heard, transpose or 0)
         # A given transposition is in the reference. What is left to find is the pitch, a semitone at most.
@@ -85,32 +76,16 @@ class Listener:
         return STANDARD_PITCH * 2 ** (cents / 1200 - semitones / 12), semitones + (self._transpose or 0)
 
     def reopen(self, rate: int) -> None:
-        self._rate = _checked(rate)
+        self._rate = arguments.rate(rate)
         self._frames.reopen(self._rate)
         self._hearing = Hearing()
 
     def hear(self, samples: ArrayLike) -> Iterator[tuple[Floats, Floats]]:
         """The odds and the levels of the frames that these samples complete, a few seconds at a time."""
-        block = np.asarray(samples)
-        if (
-            block.ndim not in (1, 2)
-            or block.dtype.kind not in "fi"
-            or not 0 < math.prod(block.shape[1:]) <= MOST_CHANNELS
-        ):
-            raise FollowerError(
-                f"samples must be numbers shaped (n,) or (n, channels), not {block.dtype} {block.shape}"
-            )
+        block = arguments.samples(samples)
         for first in range(0, max(len(block), 1), _BLOCK_S * self._rate):
             piece = np.require(block[first : first + _BLOCK_S * self._rate], np.float32, ["C", "W"])
             if block.dtype.kind == "i":
                 piece /= np.iinfo(block.dtype).max
             frames, levels = self._frames.feed(piece[:, None] if block.ndim == 1 else piece)
             yield self._hearing.feed(frames), levels
-
-
-def _checked(rate: int) -> int:
-    if rate not in RATES:
-        raise FollowerError(
-            f"the sample rate must be a whole number from {RATES[0]} to {RATES[-1]} Hz, not {rate}"
-        )
-    return int(rate)

@@ -4,6 +4,7 @@ import os
 
 import numpy as np
 
+from follower import arguments
 from follower.alignment.offline import align
 from follower.audio.frames import Frames
 from follower.audio.pitch import cents_of
@@ -21,11 +22,11 @@ def learn_take(
     score: Score,
     audio: str | os.PathLike[str],
     *,
-    parts: tuple[int, ...] = (),
+    parts: arguments.Parts = (),
     progress: Progress | None = None,
 ) -> EarlierTake:
     """Aligns the recording and listens to it once more. Of a place played twice, the later time counts."""
-    report = progress or (lambda _: None)
+    audio, report = arguments.path(audio, "an earlier take"), arguments.progress(progress)
     alignment = align(score, audio, parts=parts, progress=lambda done: report(done / 2))
     steps = [
         np.c_[take.times[:-1], take.times[1:], take.places[:-1], np.diff(take.places)]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
+from follower import arguments
 from follower.alignment.result import Alignment, Take
 from follower.audio.pitch import STANDARD_PITCH
 from follower.audio.recording import Recording
@@ -16,7 +17,7 @@ from follower.reference.earlier import EarlierTake
 from follower.reference.events import Events
 from follower.reference.rendition import Progress
 from follower.score.model import Score
-from follower.score.route import Route
+from follower.score.route import Repeats, Route
 from follower.tracking.settings import Settings
 from follower.tracking.state import SETTLED_NEAR, Records
 
@@ -31,15 +32,16 @@ def align(
     audio: str | os.PathLike[str] | ArrayLike,
     rate: int | None = None,
     *,
-    route: Route | None = None,
+    route: Route | Repeats | None = None,
     pitch: float | None = None,
     transpose: int | None = None,
-    parts: tuple[int, ...] = (),
+    parts: arguments.Parts = (),
     reference: EarlierTake | None = None,
     progress: Progress | None = None,
     settings: Settings = HINDSIGHT,
 ) -> Alignment:
     """`audio` is a file, or samples at `rate`. The options are those of `Follower`."""
+    report = arguments.progress(progress)
 
     def follow(blocks: Iterable[ArrayLike], rate: int, seconds: float) -> Alignment:
         listener = Listener(
@@ -58,22 +60,23 @@ def align(
             for odds, _ in listener.hear(block):
                 frames += sum(len(rows) for rows in tracker.follow(odds))
                 onsets.append(tracker.settled())
-                if progress and seconds:
-                    progress(min(frames / FRAMES_PER_SECOND / seconds, 1.0))
+                if seconds:
+                    report(min(frames / FRAMES_PER_SECOND / seconds, 1.0))
         tracker.finish()
         duration = frames / FRAMES_PER_SECOND
         takes = cut_takes(np.concatenate([*onsets, tracker.settled()]), tracker.events, duration, settings)
         heard_pitch, heard_transpose = listener.key
         return Alignment(
-            score, duration, tuple(takes), heard_pitch or STANDARD_PITCH, heard_transpose or 0, parts
+            score, duration, tuple(takes), heard_pitch or STANDARD_PITCH, heard_transpose or 0, listener.parts
         )
 
     if isinstance(audio, str | os.PathLike):
         with Recording(audio) as recording:
             return follow(recording.blocks(), recording.rate, recording.seconds)
-    if not rate:
+    samples = arguments.samples(audio)
+    if rate is None:
         raise FollowerError("samples need their rate: align(score, samples, rate)")
-    return follow([audio], rate, len(np.atleast_1d(audio)) / rate)
+    return follow([samples], rate, len(samples) / arguments.rate(rate))
 
 
 def cut_takes(onsets: Records, events: Events, duration: float, settings: Settings) -> Iterator[Take]:

@@ -30,6 +30,8 @@ MISTAKES = {
 
 def load_score(path: str | os.PathLike[str]) -> Score:
     """Read MusicXML, plain or compressed, or MIDI. Anything else raises FollowerError with the cause."""
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise FollowerError(f"the score must be the path of a file, not {path!r:.60}")
     file = Path(path)
     with _naming(file), _without_cycle_search():
         data = _content(file)

@@ -2,9 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from follower.errors import FollowerError
 from follower.score.leaps import RETURNS, cut, named_leaps, owners
@@ -30,8 +31,22 @@ class Route:
     cuts: tuple[tuple[str | int, str | int], ...] = ()
 
     def __post_init__(self) -> None:
-        if self.repeats not in get_args(Repeats):
+        if not isinstance(self.repeats, str) or self.repeats not in get_args(Repeats):
             raise FollowerError(f"repeats must be auto, all or none, not '{plain(str(self.repeats))}'")
+        cuts = tuple(map(_listed, _listed(self.cuts)))
+        if len(cuts) == 2 and all(len(bars) == 1 for bars in cuts):  # one pair, with no list around it
+            cuts = (cuts[0] + cuts[1],)
+        if any(len(bars) != 2 for bars in cuts):
+            raise FollowerError(f"cuts must be pairs of bars, such as [('8', '17')], not {self.cuts!r:.60}")
+        for name, value in (("take", _listed(self.take)), ("skip", _listed(self.skip)), ("cuts", cuts)):
+            object.__setattr__(self, name, value)
+
+
+def _listed(value: object) -> tuple[Any, ...]:
+    """One name stands for a list of one, so that "32" is not read as bars 3 and 2."""
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return tuple(value)
+    return () if value is None else (value,)
 
 
 class Odds(Enum):
