@@ -1,35 +1,30 @@
 """How every numba kernel is compiled and cached."""
 
-import contextlib
-import functools
-import hashlib
-import os
-import shutil
-from collections.abc import Callable
-from pathlib import Path
-from typing import TypeVar, cast
+import inspect
+import pickle
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
 
-from follower.cache import cache_folder
+from follower.cache import PACKAGE, Cached, code_key
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # Sums may be reordered and fused, which lets loops vectorise; infinity and NaN keep their meaning.
 _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"}, "error_model": "numpy"}
-_PACKAGE = Path(__file__).parent
-_SHARED = ("audio/*.py", "reference/*.py", "jit.py", "position.py", "vectors.py")  # compiled into any kernel
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call, keep the machine code on disk, and release the GIL while running."""
-    folder = _machine_code_folder(function.__module__.rpartition(".")[0])
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        compile_ = numba.njit(cache=folder is not None, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
-        return cast(Function, compile_(function))
-    finally:
-        numba.config.CACHE_DIR = usual
+    """Compile a module's function on first call, keep the machine code on disk, and release the GIL."""
+    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher._cache = _MachineCode(function)  # numba has no public way to choose a cache
+    return cast(Function, dispatcher)
 
 
 def inner(function: Function) -> Function:
@@ -39,22 +34,35 @@ def inner(function: Function) -> Function:
     )
 
 
-@functools.cache
-def _machine_code_folder(package: str) -> Path | None:
-    """Named after all sources that a kernel may be built from: numba looks only at the kernel's own file."""
-    own = "/".join([*package.split(".")[1:], "*.py"])
-    sources = sorted({path for pattern in (own, *_SHARED) for path in _PACKAGE.glob(pattern)})
-    digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
-    for beside_the_code in (True, False):
-        folder = (
-            _PACKAGE / "__pycache__" if beside_the_code else cache_folder()
-        ) / f"{package}-{digest[:16]}"
-        with contextlib.suppress(OSError):
-            if not folder.exists():
-                for outdated in folder.parent.glob(f"{package}-*"):
-                    if outdated != folder:
-                        shutil.rmtree(outdated, ignore_errors=True)
-                folder.mkdir(parents=True, exist_ok=True)
-            if os.access(folder, os.W_OK):
-                return folder
-    return None
+class _MachineCode(NullCache):  # type: ignore[misc]
+    """The cache of one kernel.
+
+    numba's own raises on a cut file or a full disk, runs damaged machine code, and notices an edit only in
+    the kernel's own file.
+    """
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        self._name = f"{function.__module__}.{function.__qualname__}"
+        self._code = code_key(inspect.getfile(function))
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        for entry in self._entries(signature, context.codegen()):
+            if data := entry.recall():
+                return CompileResult._rebuild(context, *pickle.loads(data))
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:  # addresses that hold only in this process
+            return
+        data = dumps(compiled._reduce())
+        for entry in self._entries(signature, compiled.codegen):
+            if entry.remember(data):
+                return
+
+    def _entries(self, signature: Any, codegen: Any) -> Iterator[Cached]:
+        """Beside the code, as Python keeps its own; failing that, in the user's cache."""
+        target = codegen.magic_tuple(), sys.version, numba.__version__, np.__version__
+        key = repr((self._name, signature, target)).encode()
+        for folder in (PACKAGE / "__pycache__", None):
+            yield Cached("kernels", key, self._code, folder=folder)

@@ -1,24 +1,27 @@
 """Keeps an earlier take once it is learned, since that means aligning the whole recording."""
 
+import inspect
 import io
 from pathlib import Path
 
 import numpy as np
 
-from follower.cache import Cached
+from follower.audio.layers import WEIGHTS_PATH
+from follower.cache import Cached, code_key
 from follower.reference.earlier import EarlierTake
 from follower.reference.rendition import Progress
+from follower.reference.synthesis import bundled_soundfont
+from follower.score.load import load_score
 from follower.score.model import Score
 
-_PACKAGE = Path(__file__).parents[1]
+_CODE = code_key(__file__, inspect.getfile(load_score))
 
 
 def learned_take(
     score: Score, path: Path, audio: Path, parts: tuple[int, ...], progress: Progress | None
 ) -> EarlierTake:
-    """`path` is the file of the score. Nearly all of the package has a say in the result."""
-    code = sorted([*_PACKAGE.rglob("*.py"), *_PACKAGE.rglob("*.npz")])
-    cached = Cached("takes", path, audio, repr(parts).encode(), *code)
+    """`path` is the file of the score."""
+    cached = Cached("takes", path, audio, repr(parts).encode(), WEIGHTS_PATH, bundled_soundfont(), _CODE)
     if data := cached.recall():
         return EarlierTake(**np.load(io.BytesIO(data)))
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import verovio
 
-from follower.cache import Cached
+from follower.cache import Cached, code_key
 from follower.errors import FollowerError
 from follower.messages import reason
 from follower.viewer.edition import Order
@@ -60,8 +60,8 @@ def _send(answer: bytes) -> None:
 
 
 def _cached(order: Order) -> Cached:
-    code = (Path(__file__).with_name(f"{name}.py") for name in ("edition", "typesetting", "engraver"))
-    return Cached("engravings", f"{order} {verovio.toolkit().getVersion()}".encode(), Path(order.path), *code)
+    wanted = f"{order} {verovio.toolkit().getVersion()}".encode()
+    return Cached("engravings", wanted, Path(order.path), code_key(__file__))
 
 
 def _split(answers: bytes) -> list[bytes]:
