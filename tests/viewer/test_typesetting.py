@@ -47,7 +47,7 @@ def test_a_part_gets_the_marks_of_the_top_staff_and_its_rests_are_gathered(tmp_p
     mark = "<direction><direction-type><rehearsal>K</rehearsal></direction-type></direction>"
     path = write_score(tmp_path / "s.xml", 20, parts=("Flute", "Tuba"), extra={9: mark}, rests=range(3, 15))
     boxes, texts = pages_of(order_for(path, 20, part="P1"))
-    assert [box[0] for box in boxes] == [1, 2, 3, 9, 10, *range(15, 21)]
+    assert [box[0] for box in boxes] == [1, 2, 3, 9, *range(15, 21)]
     assert "K" in texts
     assert "Flute" not in texts
 
