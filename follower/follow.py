@@ -157,7 +157,7 @@ class Follower:
         positions = []
         bar: int | None
         ways, turner, score = self._listener.navigator.ways(), self._turner, self.score
-        for (quarters, tempo, confidence, state, sure), level in zip(
+        for (quarters, tempo, confidence, state, sure, heard), level in zip(
             rows.tolist(), levels.tolist(), strict=True
         ):
             self._frames += 1
@@ -167,9 +167,8 @@ class Follower:
             else:
                 bar = offset = quarters = None
             time = self._frames / FRAMES_PER_SECOND
-            position = Position(
-                time, bar, offset, turner.page, STATES[state], quarters, tempo, confidence, sure, level, ways
-            )
+            figures = quarters, tempo, confidence, sure, level, ways, heard
+            position = Position(time, bar, offset, turner.page, STATES[state], *figures)
             if turner.update(position) != position.page:
                 position = position._replace(page=turner.page)
             positions.append(position)

@@ -28,3 +28,4 @@ class Position(NamedTuple):
     sure: bool  # hindsight agrees, and no other place is a rival: safe to turn a page or fire a cue
     level: float  # dB below full scale
     ways: tuple[tuple[float, float, float], ...]  # origin, target and chance of each jump, by origin
+    heard: bool = True  # the last note that is written up to here was heard; until then no cue fires

@@ -42,6 +42,9 @@ class CueSettings:
     beat: float = _setting(1.0, values.number(1, 1000))
     name: str = _setting("", values.text)
     send: str = _setting("", values.text)
+    lead: float = _setting(0.0, values.number(0, 60))
+    once: bool = _setting(False, values.switch)
+    passes: tuple[int, ...] = _setting((), values.whole_number(1, 100), key="pass", many=True)
 
 
 @dataclass(frozen=True)

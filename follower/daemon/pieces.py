@@ -7,16 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from follower.config.settings import CueSettings, PieceSettings, Settings
+from follower.config.settings import PieceSettings, Settings
+from follower.daemon.cue_lists import cues_of, distinct_marks
 from follower.errors import FollowerError
 from follower.events import Piece
 from follower.files import check_outputs
-from follower.outputs.templates import osc_template
 from follower.score.load import load_score
-from follower.score.model import EPSILON, Score
 from follower.score.names import find_bar, find_part
 from follower.score.route import Navigator, Route
-from follower.turning.cues import Cue
 from follower.viewer.pagemap import find_page_map, page_map_path
 
 if TYPE_CHECKING:
@@ -62,7 +60,8 @@ def plan_run(settings: Settings, *audio: Path) -> list[Plan]:
     """Read every score, and make sure that nothing which the run reads would be overwritten."""
     plans = [plan_piece(piece, settings.output.teach) for piece in settings.pieces]
     check_outputs([settings.output.trace, settings.output.record], [*inputs_of(settings), *audio])
-    return plans
+    cues = distinct_marks([plan.piece.cues for plan in plans])
+    return [replace(plan, piece=replace(plan.piece, cues=own)) for plan, own in zip(plans, cues, strict=True)]
 
 
 def inputs_of(settings: Settings) -> list[Path | None]:
@@ -88,34 +87,10 @@ def plan_piece(settings: PieceSettings, teach: bool = False) -> Plan:
         parts = tuple(sorted({find_part(score, name) for name in settings.parts}))
         route = Route(settings.repeats, settings.take, settings.skip, settings.cuts)
         Navigator(score, route)  # refuses a route that the score does not offer
-        cues = _cues(score, settings)
+        cues = cues_of(score, settings)
     except FollowerError as error:
         raise FollowerError(f"{settings.score.name}: {error}") from None
     piece = Piece(
         score, settings.score, pages, settings.pdf, cues, start, settings.lead, settings.keep_breaks
     )
     return Plan(piece, settings, route, parts)
-
-
-def _cues(score: Score, settings: PieceSettings) -> tuple[Cue, ...]:
-    marks = [Cue(mark, bar.start) for bar in score.bars for mark in bar.marks if settings.mark_cues]
-    cues = [*marks, *(_cue(score, cue) for cue in settings.cues)]
-    # A cue that is named like the mark where it stands takes that mark's place.
-    return tuple({(cue.name, cue.quarters): cue for cue in cues}.values())
-
-
-def _cue(score: Score, settings: CueSettings) -> Cue:
-    if not settings.bar:
-        raise FollowerError(f"the cue {settings.name or settings.send!r} needs a bar")
-    name = settings.name or settings.bar
-    number = find_bar(score, settings.bar)
-    bar = score.bars[number - 1]
-    count, unit = bar.metre
-    offset = (settings.beat - 1) * 4 / unit
-    if settings.beat > 1:
-        offset -= score.before_pickup(number)
-    if not -EPSILON <= offset < bar.length - EPSILON:
-        raise FollowerError(f"cue {name!r}: bar {bar.number} in {count}/{unit} has no beat {settings.beat:g}")
-    if settings.send:
-        osc_template(settings.send)
-    return Cue(name, bar.start + offset, settings.send)

@@ -30,6 +30,8 @@ class Events(NamedTuple):
     entry: Reals  # the chance of starting here, given the bar
     freedom: Reals  # 0 in time, 1 under a fermata or a cadenza
     section: NDArray[np.bool_]  # the tempo may change at once
+    struck: NDArray[np.bool_]  # a note begins that is not optional
+    optional: NDArray[np.bool_]  # an optional note may sound
     pace: Reals  # log of the written seconds a quarter; only its changes are believed
 
 
@@ -43,6 +45,7 @@ class Notes:
     program: Indices
     event: Indices
     hand: Indices
+    optional: NDArray[np.bool_]
     extras: Indices  # rows of event and pitch: may be struck at any time in that event
 
 
@@ -83,6 +86,7 @@ def cut_events(
         program=np.array([part.program for part in score.parts])[[note.part for note in main]],
         event=np.searchsorted(place, start - EPSILON),
         hand=_hands(main),
+        optional=np.array([note.optional for note in main]),
         extras=np.array(extras, np.int64).reshape(-1, 2),
     )
     return _describe(score, place, notes, graces), notes
@@ -112,6 +116,10 @@ def _describe(score: Score, place: Reals, notes: Notes, graces: Reals) -> Events
     pace = np.log(60 / marks[np.maximum(np.searchsorted(marks[:, 0], place + EPSILON) - 1, 0), 1])
     section = np.r_[False, (np.abs(np.diff(pace)) > _SUDDEN) | np.diff(metres, axis=0).any(axis=1)]
     section[np.searchsorted(place, np.array(score.sections) - EPSILON).clip(max=len(place) - 1)] = True
+    begun = np.bincount(notes.event[notes.optional], minlength=len(place))
+    ended = np.bincount(
+        np.searchsorted(place[:-1], notes.end[notes.optional] - EPSILON), minlength=len(place)
+    )
     return Events(
         place=place,
         length=np.r_[np.diff(place), 1.0],
@@ -120,5 +128,7 @@ def _describe(score: Score, place: Reals, notes: Notes, graces: Reals) -> Events
         entry=entry / (1 + DOWNBEAT_FAVOUR),
         freedom=freedom,
         section=section,
+        struck=np.bincount(notes.event[~notes.optional], minlength=len(place)) > 0,
+        optional=np.cumsum(begun - ended) > 0,
         pace=pace,
     )

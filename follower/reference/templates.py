@@ -11,6 +11,7 @@ from follower.reference.rendition import ATTACK, EARLY, LATE, PHASES, Heard
 
 EXTRA = PHASES  # pitches of trills, grace notes and rolled chords, which may come at any time
 KINDS = PHASES + 1
+REQUIRED = HANDS  # one more set of rows: all that is written, without the optional notes
 
 WRITTEN_SHARE = 0.6  # of a pitch's weight; the rest is earned in the reference
 _CLEARLY_HEARD = 96  # in 255ths: a pitch that is not written, yet belongs to the sound
@@ -30,7 +31,7 @@ class Templates(NamedTuple):
 def make_templates(events: Events, notes: Notes, heard: Heard) -> Templates:
     count = len(events.place)
     sizes, bands, weights = [np.zeros(1, np.int64)], [], []
-    for hands in range(HANDS):
+    for hands in range(HANDS + events.optional.any()):
         written = _written(events, notes, hands)
         cells = written
         if not hands:
@@ -50,7 +51,7 @@ def make_templates(events: Events, notes: Notes, heard: Heard) -> Templates:
 
 def _written(events: Events, notes: Notes, hands: int) -> Indices:
     """Each written pitch of each row, as row * BANDS + band, in order."""
-    chosen = notes.hand == hands if hands else slice(None)
+    chosen = ~notes.optional if hands == REQUIRED else notes.hand == hands if hands else slice(None)
     event, end, band = notes.event[chosen], notes.end[chosen], band_of(notes.pitch[chosen])
     cells = [
         (event * KINDS + ATTACK) * BANDS + band,

@@ -16,7 +16,7 @@ from follower.tracking.state import MOST_SHIFT, Record
 ANY_ONSET = OUTPUTS  # a further row of evidence: each pitch's best weighted onset, at any age
 EVIDENCE_SHAPE = (OUTPUTS + 1, BANDS + 2 * MOST_SHIFT)
 
-_OUTPUT_OF_AGE = tuple(output for output, ages in enumerate(ONSET_AGES) for _ in ages)
+OUTPUT_OF_AGE = tuple(output for output, ages in enumerate(ONSET_AGES) for _ in ages)
 _ONSETS_A_FRAME, _HELD_AT_ONCE = 0.18, 3.5  # in usual music, over all pitches
 _PRIOR_ODDS = (
     *(math.log(len(ages) * _ONSETS_A_FRAME / BANDS) for ages in ONSET_AGES),
@@ -94,6 +94,7 @@ def match(templates: Templates, row: int, shift: int, evidence: Floats, output: 
 @inner
 def fit(
     path: Record,
+    hands: int,
     templates: Templates,
     evidence: Floats,
     best_held: float,
@@ -101,9 +102,9 @@ def fit(
     settings: Settings,
 ) -> float:
     """The attack keeps its own time; the held sound is stretched to the path's tempo."""
-    rows, nats = rows_of(templates, path.event, path.hands), 0.0
-    if path.age < len(_OUTPUT_OF_AGE):
-        output = _OUTPUT_OF_AGE[path.age]
+    rows, nats = rows_of(templates, path.event, hands), 0.0
+    if path.age < len(OUTPUT_OF_AGE):
+        output = OUTPUT_OF_AGE[path.age]
         nats = settings.onset_weights[output] * match(templates, rows + ATTACK, path.shift, evidence, output)
     # Once its time is up, an event explains nothing more. Otherwise a path could settle there for good.
     current = min(2 - path.age / path.frames, 1.0)

@@ -111,6 +111,8 @@ def _share_out(
     reach = mind.anchor + (0 if mind.told else 2)
     while reach + 1 < len(events.place) and events.place[reach + 1] <= mind.reach:
         reach += 1
+    while reach + 1 < len(events.place) and events.optional[reach] and not events.struck[reach]:
+        reach += 1  # past cue notes, to the player's own entry
     return _Offer(
         starting + returning,
         stopped,

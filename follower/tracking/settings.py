@@ -59,5 +59,10 @@ class Settings(NamedTuple):
     sure_share: float = 0.93  # of the weight of all that is playing
     sure_bars: float = 1.6  # within which that share must lie
     sure_frames: float = 6.0  # for which it must have lain there
+    heard_share: float = 0.65  # of a perfect match, which an onset must reach to count as heard
+    heard_at_once: float = 0.9  # the same in the first frame that is tested
+    heard_nats: float = 3.5  # and the least match
+    rival_share: float = 0.95  # of the match of each downbeat before it
+    vamp_bars: float = 4.0  # as far back as those are tried
     quantile: float = 0.4  # the weight that must have entered an event for it to be shown
     haste: float = 0.9  # spreads by which the position shown leads the expected one

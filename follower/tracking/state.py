@@ -61,7 +61,7 @@ NODE = _fields(
 SETTLED = _fields(frame="f8", event="i8", confidence="f8", run="f8", restart="?")
 
 # What is believed after a frame.
-ROW = _fields(place="f8", tempo="f8", confidence="f8", state="i8", sure="?")
+ROW = _fields(place="f8", tempo="f8", confidence="f8", state="i8", sure="?", heard="?")
 
 MIND = _fields(
     frame="i8",
@@ -103,6 +103,9 @@ MIND = _fields(
     state="i8",
     unsure_frames="i8",
     steady_frames="i8",
+    tested_event="i8",
+    heard="?",  # its onset
+    missed="?",  # the onset before it
 )
 
 

@@ -15,6 +15,7 @@ from follower.score.route import Navigator
 from follower.tracking.belief import WAITING, believe
 from follower.tracking.cost import EVIDENCE_SHAPE, weigh
 from follower.tracking.forks import Junctions
+from follower.tracking.onsets import was_heard
 from follower.tracking.restarts import offer
 from follower.tracking.settings import Settings
 from follower.tracking.smoothing import settle
@@ -123,6 +124,7 @@ class Tracker:
         mind["anchor"] = mind["take_start"] = mind["settled_event"] = event
         mind["reach"], mind["told"], mind["astray_frames"] = self.events.place[event], told, 0
         mind["settled_frame"], mind["paused"] = mind["frame"], True
+        mind["tested_event"], mind["heard"], mind["missed"] = event, False, False
 
 
 @kernel
@@ -144,8 +146,9 @@ def _track(
         other_music = weigh(odds[index], beam.recent, evidence, strengths, settings)
         advance(beam, events, forks, settings)
         offer(beam, events, templates, evidence, strengths[CLEAR_ONSET], settings)
-        listen(beam, templates, evidence, strengths[HELD], other_music, settings)
+        listen(beam, events, templates, evidence, strengths[HELD], other_music, settings)
         believe(beam, events, forks, rows[index], settings)
+        rows[index].heard = was_heard(beam, events, templates, evidence, strengths, settings)
         if mind.frame % (lag // _SETTLINGS_A_LAG + 1) == 0:
             settle(beam, forks, lag, settings)
             if lag:

@@ -5,7 +5,7 @@ import math
 from follower.audio.spectra import Floats
 from follower.jit import inner
 from follower.reference.events import Events
-from follower.reference.templates import Templates
+from follower.reference.templates import REQUIRED, Templates
 from follower.tracking.cost import fit
 from follower.tracking.settings import Settings
 from follower.tracking.state import MOST_SHIFT, NO_NODE, PARENTS, Beam, Forks, Record
@@ -111,6 +111,7 @@ def begin(path: Record, event: int, shift: int, hands: int) -> None:
 @inner
 def listen(
     beam: Beam,
+    events: Events,
     templates: Templates,
     evidence: Floats,
     best_held: float,
@@ -123,7 +124,9 @@ def listen(
     total, best = mind.stopped + mind.astray, 0.0
     for index in range(mind.paths):
         path = paths[index]
-        nats = fit(path, templates, evidence, best_held, other_music, settings)
+        nats = fit(path, path.hands, templates, evidence, best_held, other_music, settings)
+        if events.optional[path.event] and path.hands == 0:
+            nats = max(nats, fit(path, REQUIRED, templates, evidence, best_held, other_music, settings))
         path.weight *= math.exp(nats - settings.leap_toll * path.leapt)
         path.run = min(path.run + nats - other_music, settings.longest_run)
         total += path.weight

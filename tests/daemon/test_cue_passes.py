@@ -92,3 +92,45 @@ def test_going_to_a_bar_arms_its_cues_and_fires_them_only_with_the_music():
     tracker.go_to(5)
     assert fired(stop(16), tracker) == []
     assert fired(play(16, 22), tracker) == ["b", "c"]
+
+
+REPEAT = ((16.0, 0.0, 0.5),)
+THREE_VERSES = play(0, 16, ways=REPEAT) * 2 + play(0, 18, ways=REPEAT)
+
+
+def test_a_cue_waits_for_its_note():
+    unheard = [position._replace(heard=False) for position in play(16, 17)]
+    assert fired(play(0, 16) + unheard + stop(17)) == ["top", "a"]
+    assert fired(play(0, 16) + unheard + play(17, 18)) == ["top", "a", "b"]
+
+
+def test_a_vamp_that_begins_like_the_next_bar_fires_its_cue_only_the_first_time_round():
+    vamp = play(8, 16.3) * 10
+    assert fired(play(0, 8) + vamp) == ["top", "a", "b"]
+    assert fired(play(0, 8) + vamp + play(8, 20)) == ["top", "a", "b", "b"]
+
+
+def test_pass_and_once_choose_the_verses():
+    cues = [Cue("2", 4, passes=(2,)), Cue("1, 3", 8, passes=(1, 3)), Cue("once", 12, once=True)]
+    assert fired(THREE_VERSES, CueTracker(SCORE, cues)) == ["1, 3", "once", "2", "1, 3"]
+
+
+def test_a_restart_stays_in_its_verse_unless_it_is_from_the_top():
+    tracker = CueTracker(SCORE, [Cue("1", 8, passes=(1,)), Cue("2", 8, passes=(2,))])
+    assert fired(play(0, 16, ways=REPEAT) + play(0, 12, ways=REPEAT), tracker) == ["1", "2"]
+    assert fired(stop(12) + play(4, 10, ways=REPEAT), tracker) == ["2"]
+    assert fired(stop(10) + play(0, 10, ways=REPEAT), tracker) == ["1"]
+
+
+def test_a_goto_arms_a_cue_that_fires_once():
+    tracker = CueTracker(SCORE, [Cue("once", 6, once=True)])
+    assert fired(play(0, 12) + stop(12) + play(0, 12), tracker) == ["once"]
+    tracker.go_to(1)
+    assert fired(play(0, 12), tracker) == ["once"]
+
+
+def test_a_lead_is_early_by_its_seconds_but_not_across_an_open_repeat():
+    tracker = CueTracker(SCORE, [Cue("a", 6, lead=1.5), Cue("b", 16, lead=1.5)])
+    places = [(cue.name, position.quarters) for position in THREE_VERSES for cue in tracker.update(position)]
+    assert [name for name, _ in places] == ["a", "a", "a", "b"]
+    assert [place for _, place in places] == pytest.approx([3, 3, 3, 16], abs=STEP * 1.1)
