@@ -66,9 +66,8 @@ def main():
     delays, vamped, alike = np.array(delays), np.array(vamped), np.array(alike)
     timely = delays[np.abs(delays) < 4]
     low, median, high = 1000 * np.percentile(timely, [5, 50, 95])
-    print(
-        f"{len(timely)} of {len(delays)} cues fired: median {median:.0f} ms late, 90% from {low:.0f} to {high:.0f}"
-    )
+    print(f"{len(timely)} of {len(delays)} cues fired")
+    print(f"delay: median {median:.0f} ms, 90% from {low:.0f} to {high:.0f} ms")
     print(f"false cues: {sum(broken_off)} in {len(broken_off)} breaks")
     for counts, how in ((vamped[~alike], "unlike"), (vamped[alike], "with the same notes as")):
         print(f"false cues: {counts.sum()} in {VAMPS * len(counts)} vamps that begin {how} the cue's bar")

@@ -46,7 +46,9 @@ def test_a_cue_in_a_rest_goes_by_the_clock():
 
 
 @pytest.mark.parametrize("sounding", [True, False])
-@pytest.mark.parametrize("cued", [lambda note: 16 <= note.start < 28, lambda note: note.part == 0 and note.start < 40])
+@pytest.mark.parametrize(
+    "cued", [lambda note: 16 <= note.start < 28, lambda note: note.part == 0 and note.start < 40]
+)
 def test_cue_notes_are_followed_whether_they_sound_or_not(cued, sounding):
     written = replace(SCORE, notes=tuple(replace(note, optional=cued(note)) for note in SCORE.notes))
     silent = replace(SCORE, notes=tuple(note for note in SCORE.notes if not cued(note)))
