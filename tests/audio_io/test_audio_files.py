@@ -11,7 +11,7 @@ from follower.errors import FollowerError
 
 SECONDS = 4
 TONE = (0.5 * np.sin(2 * np.pi * 440 * np.arange(SECONDS * RATE) / RATE)).astype(np.float32)
-FORMATS = ["wav", "aiff", "flac", "ogg", "opus", "mp3", "m4a"]
+FORMATS = ["wav", "aiff", "flac", "ogg", "opus", "mp3", "m4a", "aac", "w64", "caf", "au", "mka", "wma"]
 
 
 def convert(source, target, *options):
@@ -122,3 +122,61 @@ def test_any_rate_and_coding_gives_the_same_pages(name, rate, minuet_wav, comman
     take = convert(minuet_wav, tmp_path / name, "-ar", str(rate))
     assert command("replay", MINUET, take, "--trace", tmp_path / "t.csv")[0] == 0
     assert pages_of(tmp_path / "t.csv") == [1, 2, 3, 4]
+
+
+def test_rf64_is_read_whole_even_if_unfinished_and_refused_if_cut(tmp_path):
+    soundfile.write(path := tmp_path / "take.wav", TONE, RATE, format="RF64")
+    whole, data = read(path)[0], path.read_bytes()
+    path.write_bytes(data[:20] + bytes(24) + data[44:])
+    np.testing.assert_array_equal(read(path)[0], whole)
+    path.write_bytes(data[: len(data) // 2])
+    with pytest.raises(FollowerError, match="cut short"):
+        read(path)
+
+
+@pytest.mark.parametrize("stated", [0xFFFFFFFF, 0x7FFFF000, 2**28], ids=["ffmpeg", "sox", "overflowed"])
+def test_a_wav_over_4_gib_has_its_whole_length(tmp_path, stated):
+    soundfile.write(path := tmp_path / "long.wav", TONE, RATE)
+    with path.open("rb+") as file:
+        for place in 4, 40:
+            file.seek(place)
+            file.write(stated.to_bytes(4, "little"))
+        file.truncate(size := 2**32 + 2**28)  # a hole, which takes no room
+    with Recording(path) as audio:
+        assert audio.seconds == pytest.approx(size / 2 / RATE, abs=1)
+        np.testing.assert_allclose(next(audio.blocks(RATE))[:, 0], TONE[:RATE], atol=1e-4)
+
+
+def test_a_wav_of_3_gib_that_was_cut_is_refused(tmp_path):
+    soundfile.write(path := tmp_path / "take.wav", TONE, RATE)
+    data = path.read_bytes()
+    path.write_bytes(data[:4] + (3 * 2**30).to_bytes(4, "little") + data[8:])
+    with pytest.raises(FollowerError, match="cut short"):
+        read(path)
+
+
+def test_an_m4a_with_its_index_first_is_refused_if_cut(files, tmp_path):
+    path = convert(files["wav"], tmp_path / "a.m4a", "-movflags", "+faststart")
+    path.write_bytes(path.read_bytes()[:-9000])
+    with pytest.raises(FollowerError, match="cut short"):
+        read(path)
+
+
+@pytest.mark.parametrize("kind", ["m4a", "aac"])
+def test_a_few_damaged_bytes_of_aac_cost_only_their_moment(files, kind, tmp_path):
+    whole, data = read(files[kind])[0], bytearray(files[kind].read_bytes())
+    data[len(data) // 3 : len(data) // 3 + 400] = random.Random(0).randbytes(400)
+    (path := tmp_path / f"damaged.{kind}").write_bytes(data)
+    samples = read(path)[0]
+    # A bare stream has no clock, so it loses the time of a packet whose header is gone.
+    assert len(samples) == pytest.approx(len(whole), abs=0 if kind == "m4a" else 2048)
+    np.testing.assert_allclose(samples[-RATE:], whole[-RATE:], atol=0.05)
+
+
+def test_aac_that_is_mostly_damage_is_refused(files, tmp_path):
+    data = bytearray(files["m4a"].read_bytes())
+    third = len(data) // 3
+    data[third : 2 * third] = random.Random(0).randbytes(third)
+    (path := tmp_path / "damaged.m4a").write_bytes(data)
+    with pytest.raises(FollowerError, match="damaged"):
+        read(path)
