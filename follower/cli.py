@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from follower.commands.options import spelled_out
 from follower.errors import FollowerError
@@ -28,7 +28,29 @@ COMMANDS = {
 _THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
+class _StoreOnce(argparse.Action):
+    """argparse's own action keeps the last of several values, without a word."""
+
+    _given = False
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        value: Any,
+        option: str | None = None,
+    ) -> None:
+        if option and self._given and (earlier := getattr(namespace, self.dest)) != value:
+            parser.error(f"{option} is given twice, as {earlier} and as {value}, and takes one value")
+        self._given = True
+        setattr(namespace, self.dest, value)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.register("action", None, _StoreOnce)
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"follower: {printable(message)} (see `{self.prog} --help`)\n")
 

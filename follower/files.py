@@ -6,7 +6,8 @@ import re
 import shutil
 import tomllib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from follower.errors import FollowerError
 from follower.messages import reason
 
 MAX_TYPED_BYTES = 32 * 2**20
+_MAX_STEM_BYTES = 200  # leaves room in a file name of 255
 
 
 def read_text(path: Path) -> str:
@@ -87,6 +89,33 @@ def _identity(path: Path) -> object:
     return status.st_dev, status.st_ino
 
 
+def has_content(path: Path) -> bool:
+    """Whether writing there would lose anything: not so for a new name, an empty file, a device or a pipe."""
+    return path.is_file() and path.stat().st_size > 0
+
+
+def new_draft(path: Path) -> Path:
+    """Create an empty file beside `path`, in plain sight, such as `trace.partial.csv`. It replaces none."""
+    target = Path(os.path.realpath(path))
+    stem = target.stem.encode(errors="replace")[:_MAX_STEM_BYTES].decode(errors="ignore")
+    for attempt in count(1):
+        draft = target.with_name(f"{stem}.partial{f'-{attempt}' if attempt > 1 else ''}{path.suffix}")
+        with suppress(FileExistsError):
+            draft.touch(exist_ok=False)
+            break
+    return draft
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    """Let a finished draft replace `path`, or the file that it links to."""
+    target = Path(os.path.realpath(path))
+    if target.exists():
+        with draft.open("rb+") as written:  # on disk before the earlier file is given up
+            os.fsync(written.fileno())
+        shutil.copymode(target, draft)
+    draft.replace(target)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` only if the block ends without an error.
@@ -97,18 +126,13 @@ def replacing(path: Path) -> Iterator[Path]:
         if path.exists() and not path.is_file():
             yield path
             return
-        target = Path(os.path.realpath(path))
-        draft = target.with_name(f".{os.urandom(4).hex()}.part{path.suffix}")
-        draft.touch(exist_ok=False)
+        draft = new_draft(path)
         try:
             yield draft
-            if target.exists():
-                shutil.copymode(target, draft)
-                with draft.open("rb+") as written:  # on disk before the earlier file is given up
-                    os.fsync(written.fileno())
-            draft.replace(target)
-        finally:
+            put_in_place(draft, path)
+        except BaseException:
             draft.unlink(missing_ok=True)
+            raise
     except OSError as error:
         raise FollowerError(f"cannot write {path}: {reason(error)}") from None
 

@@ -15,6 +15,7 @@ def pytest_configure(config):
     folder = Path(tempfile.mkdtemp(prefix="follower-"))
     config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
     os.environ["FOLLOWER_CACHE"] = str(folder / "cache")
+    os.environ["XDG_STATE_HOME"] = str(folder / "state")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     for bus in ("SESSION", "SYSTEM"):
         os.environ[f"DBUS_{bus}_BUS_ADDRESS"] = f"unix:path={folder}/no-bus"

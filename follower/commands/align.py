@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _SETTINGS = (
     "pages", "lead", "repeats", "take", "skip", "cut", "part", "pitch", "transpose", "reference", "trace",
+    "force",
 )  # fmt: skip
 _POSITIONS_AT_A_TIME = 5000
 
@@ -58,7 +59,8 @@ def _align_and_write(arguments: Namespace) -> int:
     from follower.commands.playing import Playing
 
     playing = Playing(arguments)
-    outputs = arguments.notes, arguments.midi, arguments.stereo, *arguments.labels
+    outputs: list[review.Output] = [("labels", path) for path in arguments.labels]
+    outputs += [("notes", arguments.notes), ("midi", arguments.midi), ("stereo", arguments.stereo)]
     afterwards, plan = review.Review(arguments, playing, outputs), playing.plans[0]
     if arguments.stereo:
         from follower.alignment.exports.stereo import stereo_format, write_stereo
@@ -66,6 +68,7 @@ def _align_and_write(arguments: Namespace) -> int:
         stereo_format(arguments.stereo)
 
     with review.keeping_json_clean(arguments):
+        playing.announce()
         console = Console()
         with _as_one_file(playing) as audio, console.task("Aligning") as progress:
             alignment = _align(plan, audio, progress)
@@ -128,7 +131,7 @@ def _follow(alignment: Alignment, plan: Plan, trace_path: Path | None = None) ->
                     trace.send(batch)
                     track.send(batch)
             except BaseException:
-                trace.discard()
+                trace.break_off()
                 raise
     except OSError as error:
         raise FollowerError(f"cannot write {trace_path}: {reason(error)}") from None

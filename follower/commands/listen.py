@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> int:
 
         settings = settings_from(arguments, arguments.score)
         with LiveInput(settings.input) as microphone:
-            following = Run(settings, plan_run(settings), stop, realtime=True)
+            following = Run(settings, plan_run(settings), stop, realtime=True, live=True)
             with staying_awake(following.say):
                 following.follow(microphone)
     return 0

@@ -35,7 +35,7 @@ def add_settings(parser: ArgumentParser, *sections: type, only: Collection[str] 
             elif option.many:
                 how |= {"action": "append", "help": f"{option.help}; may be repeated"}
             elif option.read is values.viewer_port:
-                how |= {"nargs": "?", "const": True}
+                how |= {"nargs": "?", "const": str(values.VIEW_PORT)}
             group.add_argument(f"--{key.replace('_', '-')}", dest=_PREFIX + key, default=SUPPRESS, **how)
 
 

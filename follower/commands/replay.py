@@ -33,26 +33,31 @@ def run(arguments: Namespace) -> int:
         from follower.audio.recording import Recording
         from follower.commands.playing import Playing
         from follower.daemon.run import Run
-        from follower.daemon.sources import Blocks, Paced
+        from follower.daemon.sources import Blocks, Paced, Replayed
         from follower.daemon.steps import Source
 
         playing = Playing(arguments)
         settings, plans = playing.settings, playing.plans
-        source: Source | None = playing.run
-        if not source:
+        source: Source
+        if playing.run:
+            source = Replayed(playing.run)
+        else:
             audio = stack.enter_context(Recording(playing.path))
             source = Blocks(audio.rate, audio.channels, audio.seconds, audio.blocks())
         if review.wants_review(arguments):
             from follower.alignment.track import Track
 
             afterwards, track = review.Review(arguments, playing), Track()
+        playing.announce()
         realtime = arguments.realtime or settings.output.wants_viewer
         if not Run(settings, plans, stop, realtime).follow(Paced(source) if realtime else source, track):
             return 1
     if stop.asked and arguments.truth:
         return review.INTERRUPTED  # figures for a part of the recording must not pass for the whole
     if afterwards and track and stop.running:
-        return afterwards.finish(track)
+        with stop_on_signals():
+            return afterwards.finish(track, whole=not stop.asked)
+        return review.INTERRUPTED
     return 0
 
 

@@ -14,9 +14,11 @@ from typing import TYPE_CHECKING
 from follower.commands.options import given_options
 from follower.config.reading import read_settings
 from follower.errors import FollowerError
-from follower.files import check_outputs
+from follower.files import check_outputs, has_content, new_draft
 from follower.messages import counted, printable
 from follower.outputs.console import Console
+from follower.outputs.trace import is_trace
+from follower.overwriting import Kind, check_replaceable
 from follower.system import missing
 
 if TYPE_CHECKING:
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
     from follower.daemon.pieces import Plan
 
     Tracking = Callable[[Plan, Path], Track]
+
+Output = tuple[Kind, Path | None]
 
 FAILED, UNMET, INTERRUPTED = 1, 3, 130  # exit statuses
 AUDIO_HELP = "an audio file, a folder kept by --record, or a folder of cases"
@@ -56,7 +60,7 @@ def keeping_json_clean(arguments: Namespace) -> AbstractContextManager[object]:
 class Review:
     """Checks all that it can before the run, so that no long run ends in a refusal."""
 
-    def __init__(self, arguments: Namespace, playing: Playing, outputs: Iterable[Path | None] = ()) -> None:
+    def __init__(self, arguments: Namespace, playing: Playing, outputs: Iterable[Output] = ()) -> None:
         from follower.alignment.measuring.truth import read_truth
         from follower.daemon.pieces import inputs_of
 
@@ -66,16 +70,18 @@ class Review:
             raise FollowerError(f"for the sound in a report, {missing('ffmpeg')}")
         if (_thresholds(arguments) or arguments.json) and not arguments.truth:
             raise FollowerError("--json, --at-least and --at-most need --truth FILE or a folder of cases")
-        written = [path for path in (settings.output.trace, arguments.report, *outputs) if path]
-        check_outputs(written, [*inputs_of(settings), *playing.files, arguments.truth])
-        for path in written:
-            if path.is_dir() or not path.parent.is_dir():
-                cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
-                raise FollowerError(f"cannot write {path}: {cause}")
+        asked: list[Output] = [("trace", settings.output.trace), ("report", arguments.report), *outputs]
+        check_outputs([path for _, path in asked], [*inputs_of(settings), *playing.files, arguments.truth])
+        for kind, path in asked:
+            if path:
+                _check_writable(path, kind, settings.output.force)
         self._truth = read_truth(arguments.truth, self._piece.score) if arguments.truth else None
 
-    def finish(self, track: Track, alignment: Alignment | None = None) -> int:
-        """Without an alignment, the takes are read from the track. Returns the exit status."""
+    def finish(self, track: Track, alignment: Alignment | None = None, whole: bool = True) -> int:
+        """Without an alignment, the takes are read from the track. Returns the exit status.
+
+        The report of a run that is not `whole` goes beside an earlier one, not in its place.
+        """
         from follower.alignment.measuring.figures import evaluate
 
         arguments, piece = self._arguments, self._piece
@@ -85,13 +91,24 @@ class Review:
 
             alignment = alignment or live_alignment(piece.score, track)
             with keeping_json_clean(arguments):
-                progress = partial(Console().progress, f"Writing {arguments.report}")
-                name = arguments.audio.name
-                write_report(arguments.report, alignment, track, piece.pages, self._sound, name, progress)
+                console, path = Console(), arguments.report
+                if not whole and has_content(path):
+                    path = new_draft(path)
+                    console.note(f"{arguments.report} is left as it was. The report so far goes to {path}.")
+                progress = partial(console.progress, f"Writing {path}")
+                write_report(path, alignment, track, piece.pages, self._sound, arguments.audio.name, progress)
         if not self._truth:
             return 0
         runs = {arguments.audio.name: evaluate(piece.score, piece.pages, self._truth, track)}
         return _conclude(arguments, runs, {}, with_table=False)
+
+
+def _check_writable(path: Path, kind: Kind, force: bool) -> None:
+    if path.is_dir() or not path.parent.is_dir():
+        cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+        raise FollowerError(f"cannot write {path}: {cause}")
+    if not force:
+        check_replaceable(path, kind, is_trace if kind == "trace" else None)
 
 
 def holds_cases(arguments: Namespace) -> bool:
@@ -112,7 +129,7 @@ def measure_cases(arguments: Namespace, tracking: Tracking, *outputs: str) -> in
 
     options = given_options(arguments)
     single = [name for name in ("truth", "report", *outputs) if vars(arguments)[name]]
-    for name in single + [key for key in options if key in options_of(OutputSettings)]:
+    for name in single + [key for key in options if key in options_of(OutputSettings) and key != "force"]:
         raise FollowerError(f"--{name.replace('_', '-')} is for one recording, not for a folder of cases")
     if arguments.jobs is not None and arguments.jobs < 1:
         raise FollowerError(f"--jobs must be 1 or more, not {arguments.jobs}")

@@ -38,6 +38,8 @@ def read_settings(
     if len(entries) > MAX_PIECES:
         raise FollowerError(f"{config} has {len(entries)} pieces, and the limit is {MAX_PIECES}")
     written = read_table(table, _SECTIONS, config)
+    if "force" in written:
+        raise FollowerError(f"{config}: force would hold for every run; give --force when it is needed")
     given = read_table(options, _SECTIONS, None)
     pieces = list(recorded) or [read_table(entry, [PieceSettings], config) for entry in entries]
     if score:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import astuple, replace
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -27,6 +28,7 @@ VERSION = 1
 JOURNAL = "journal.jsonl"
 MAX_AUDIO_BYTES = 2**30  # in one file; a WAV header cannot count past four times this
 _HEADER_BYTES = 44
+_STAMP = "%Y-%m-%d-%H%M%S"  # a new folder's name, in local time
 
 # The name of each step in the journal, and the types of its values.
 _KINDS: dict[str, tuple[type, tuple[type, ...]]] = {
@@ -62,7 +64,8 @@ class Recorder:
             self.folder = _new_folder(parent)
             pieces = [self._keep(number, plan) for number, plan in enumerate(plans, 1)]
             self._journal = (self.folder / JOURNAL).open("xb")
-            self._write({"format": "follower run", "version": VERSION, "pieces": pieces})
+            made = datetime.now(UTC).isoformat()
+            self._write({"format": "follower run", "version": VERSION, "made": made, "pieces": pieces})
         except OSError as error:
             raise FollowerError(f"cannot record in {parent}: {reason(error)}") from None
 
@@ -135,7 +138,7 @@ class Recorder:
 
 def _new_folder(parent: Path) -> Path:
     parent.mkdir(parents=True, exist_ok=True)
-    stamp = time.strftime("%Y-%m-%d-%H%M%S")
+    stamp = time.strftime(_STAMP)
     for attempt in count(1):
         folder = parent / (f"{stamp}-{attempt:02d}" if attempt > 1 else stamp)
         with suppress(FileExistsError):
@@ -151,7 +154,7 @@ class RecordedRun:
         if not (folder / JOURNAL).exists():
             if not (runs := sorted(journal.parent for journal in folder.glob(f"*/{JOURNAL}"))):
                 raise FollowerError(f"{folder} is a folder, and holds no run kept by --record")
-            folder = runs[-1]
+            folder = max(reversed(runs), key=_when_made)
         self.folder, path = folder, folder / JOURNAL
         try:
             # What follows the last line end was cut off by a kill.
@@ -195,6 +198,18 @@ class RecordedRun:
         if rest is not None:
             yield rest
         yield from blocks
+
+
+def _when_made(folder: Path) -> float:
+    """By its journal. Where that does not say, by the name that it was given, or else by its files."""
+    with (
+        suppress(OSError, ValueError, KeyError, TypeError, RecursionError),
+        (folder / JOURNAL).open("rb") as file,
+    ):
+        return datetime.fromisoformat(json.loads(file.readline())["made"]).timestamp()
+    with suppress(ValueError):
+        return time.mktime(time.strptime(folder.name[: len(time.strftime(_STAMP))], _STAMP))
+    return min(file.lstat().st_mtime for file in (folder / JOURNAL, *folder.glob("audio-*.wav")))
 
 
 def _has_audio(path: Path) -> bool:

@@ -19,15 +19,22 @@ from follower.daemon.stopping import Stop
 from follower.events import Event, Notice, Output
 from follower.outputs.console import Console
 from follower.outputs.terminal import Terminal
-from follower.outputs.trace import Trace
+from follower.outputs.trace import Trace, is_trace
+from follower.overwriting import check_replaceable
 
 _CLOSING_SECONDS = 2.0  # for all outputs together
 
 
 class Run:
-    """`realtime` gives each output a thread. At full speed they are called in turn, so nothing piles up."""
+    """`realtime` gives each output a thread. At full speed they are called in turn, so nothing piles up.
 
-    def __init__(self, settings: Settings, plans: Sequence[Plan], stop: Stop, realtime: bool) -> None:
+    A `live` run has no end of its own, so it is whole when it is stopped. Any other is then broken off.
+    """
+
+    def __init__(
+        self, settings: Settings, plans: Sequence[Plan], stop: Stop, realtime: bool, live: bool = False
+    ) -> None:
+        self._live = live
         self._settings, self._plans, self._stop, self._realtime = settings.output, plans, stop, realtime
         self._console = Console()
         self._inbox = Inbox()
@@ -57,9 +64,11 @@ class Run:
             try:
                 self._pass_on(source, session)
             except BaseException:
-                if self._trace and source.seconds:
-                    self._trace.discard()
+                if self._trace:
+                    self._trace.break_off()
                 raise
+            if self._trace and self._stop.asked and not self._live:
+                self._trace.break_off(keep=True)
         return not (self._trace and self._trace.failed) and not any(one.failed for one in self._journals)
 
     def say(self, text: str) -> None:
@@ -92,7 +101,9 @@ class Run:
         """Each is imported only if it is asked for."""
         settings = self._settings
         if settings.trace:
-            self._trace = Trace(settings.trace)
+            if not settings.force:
+                check_replaceable(settings.trace, "trace", is_trace)
+            self._trace = Trace(settings.trace, self._live)
             self._add(f"cannot write {settings.trace}", self._trace)
         for address in settings.osc:
             from follower.outputs.osc import Osc
@@ -147,6 +158,8 @@ class Run:
             output.close(deadline)
         for journal in self._journals:
             journal.close(deadline)
+        if self._trace and (draft := self._trace.draft):
+            self.say(f"{self._settings.trace} is left as it was. The trace so far is in {draft}.")
         screen.send([item for item in self._inbox.drain() if isinstance(item, Notice)])
         if not screen.close(deadline) and self._stop.asked:
             os._exit(0)  # all else is closed, and Python's own exit would wait for the blocked terminal

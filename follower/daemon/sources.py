@@ -8,7 +8,10 @@ import numpy as np
 
 from follower.audio.recording import Samples
 from follower.daemon.steps import Opened, Source, Step, Tick
+from follower.events import Notice
 from follower.position import FRAMES_PER_SECOND
+
+_OLD_NOTICE = "When this was recorded: "
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,22 @@ class Blocks:
     def steps(self) -> Iterator[Step]:
         yield Opened(self.rate, self.channels)
         yield from self.blocks
+
+
+class Replayed:
+    """A recorded run, whose notices say that they are old."""
+
+    def __init__(self, run: Source) -> None:
+        self.rate, self.seconds = run.rate, run.seconds
+        self._run = run
+
+    def steps(self) -> Iterator[Step | None]:
+        for step in self._run.steps():
+            yield (
+                Notice(_OLD_NOTICE + step.text.removeprefix(_OLD_NOTICE))
+                if isinstance(step, Notice)
+                else step
+            )
 
 
 class Paced:

@@ -1,34 +1,49 @@
 """CSV, a row for each frame."""
 
+import re
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from follower.errors import FollowerError
 from follower.events import Event, PieceChanged
-from follower.files import replacing
+from follower.files import has_content, new_draft, put_in_place
 from follower.messages import reason
 from follower.position import Position
 
 _HEADER = "time,bar,offset,page,state,tempo,confidence,sure,piece\n"
 _ROW = "%.3f,%d,%.4f,%d,%s,%.1f,%.3f,%d,%d\n"
 _ROW_BEFORE_THE_MUSIC = "%.3f,,,%d,%s,,,0,%d\n"
+_WRITTEN_ROW = re.compile(
+    rb"\d+\.\d{3},(,,\d+,[a-z-]+,,,0|\d+,-?\d+\.\d{4},\d+,[a-z-]+,-?\d+\.\d,-?\d\.\d{3},[01]),\d+\n"
+)
+_CUT_ROW = re.compile(rb"[\d.,a-z-]*")
+
+
+def is_trace(path: Path) -> bool:
+    """Whether each line is just as `Trace` writes it. A kill or a full disk may have cut the last one."""
+    with path.open("rb") as file:
+        if file.read(len(_HEADER)) != _HEADER.encode():
+            return False
+        return all(_WRITTEN_ROW.fullmatch(line) or _CUT_ROW.fullmatch(line) for line in file)
 
 
 class Trace:
-    """A new file grows as the run goes. An earlier one stays until a whole trace can take its place."""
+    """A new file grows as the run goes. An earlier one stays until a whole trace can take its place.
 
-    def __init__(self, path: Path) -> None:
+    Until then the rows go to `draft`, beside it. A `live` run cannot be made again, so its rows are kept
+    whatever goes wrong.
+    """
+
+    def __init__(self, path: Path, live: bool = False) -> None:
         self.failed = False
-        self._path, self._is_new = path, not path.exists()
-        self._piece = 1
-        self._begun = self._discarded = False
+        self._path, self._piece = path, 1
+        self._begun, self._is_whole, self._keeps_a_part = False, True, live
         try:
-            with ExitStack() as stack:
-                draft = path if self._is_new else stack.enter_context(replacing(path))
-                self._file = stack.enter_context(draft.open("w", encoding="ascii", newline=""))
-                self._file.write(_HEADER)
-                self._stack = stack.pop_all()
+            self._is_new = not path.exists()
+            self.draft = new_draft(path) if has_content(path) else None
+            self._file = (self.draft or path).open("w", encoding="ascii", newline="")
+            self._file.write(_HEADER)
         except OSError as error:
             raise FollowerError(f"cannot write {path}: {reason(error)}") from None
 
@@ -50,17 +65,23 @@ class Trace:
         self._file.flush()
         self.failed = False
 
-    def discard(self) -> None:
-        """The run went wrong, so closing must leave an earlier trace in place."""
-        self._discarded = True
+    def break_off(self, keep: bool = False) -> None:
+        """The run did not reach its end, so closing leaves an earlier trace. `keep` leaves the draft too."""
+        self._is_whole = False
+        self._keeps_a_part |= keep
 
     def close(self) -> None:
-        if self._begun and not self.failed and not self._discarded:
+        if self._begun and self._is_whole and not self.failed:
             self.failed = True
-            self._stack.close()
-            self.failed = False
+            self._file.close()
+            if self.draft:
+                put_in_place(self.draft, self._path)
+            self.failed, self.draft = False, None
             return
-        with suppress(FollowerError, OSError), self._stack:
-            raise FollowerError  # unwinding with an error removes the draft
+        with suppress(OSError):
+            self._file.close()
+        if self.draft and not (self._begun and self._keeps_a_part):
+            self.draft.unlink(missing_ok=True)
+            self.draft = None
         if self._is_new and not self._begun:
             self._path.unlink(missing_ok=True)

@@ -3,9 +3,12 @@
 import json
 import re
 import shutil
+import signal
+import subprocess
 from pathlib import Path
 
 import pytest
+from rig import start_follower, wait_until
 
 from follower.cli import run
 
@@ -47,7 +50,9 @@ def test_a_report_of_a_recorded_run(rehearsal, tmp_path):
     data = json.loads(re.search('application/json">(.*?)</script>', page)[1])
     assert [take["bars"][-1][0] for take in data["takes"]] == [10, 20]
     assert [page for _, page, _ in data["turns"]] == [2, 3]
-    assert len(page) > 6000 * data["duration"]  # the sound is inside
+    assert (
+        len(page) > 6000 * sum(end - start for start, end in data["clips"]) > 100_000
+    )  # the sound is inside
 
 
 @pytest.mark.parametrize(
@@ -82,3 +87,19 @@ def test_bad_input_is_refused_before_the_run(line, message, tmp_path, capsys):
     assert (out, err.count("\n")) == ("", 1)
     assert message in err
     assert {file: file.read_bytes() for file in tmp_path.glob("*.*")} == before
+
+
+@pytest.mark.parametrize("by", [signal.SIGTERM, signal.SIGKILL])
+def test_no_worker_outlives_the_command(rehearsal, tmp_path, by):
+    def alive():
+        table = subprocess.check_output(["ps", "-Aww", "-o", "pgid=,stat=,args="], text=True)
+        rows = (line.split(None, 2) for line in table.splitlines())
+        return [words for group, state, words in rows if int(group) == process.pid and state[0] != "Z"]
+
+    for number in range(8):
+        shutil.copytree(rehearsal.folder, tmp_path / str(number))
+    with start_follower("replay", tmp_path, "--jobs", 2, start_new_session=True) as process:
+        wait_until(lambda: sum("spawn_main" in words for words in alive()) == 2, "two workers")
+        process.send_signal(by)
+        wait_until(lambda: not alive(), "the workers to end")
+        assert process.wait() == (130 if by == signal.SIGTERM else -by)

@@ -1,8 +1,14 @@
 """The report in a real browser."""
 
+import base64
+import io
+import json
+import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
+import soundfile
 from playwright.sync_api import expect
 from rig import PATIENCE, wait_until
 
@@ -45,11 +51,15 @@ def rows(page, name):
 
 
 def playing_from(page):
-    """Where the last click sent the player, once it has played on from there."""
+    """Where the last click sent the player in the recording, once it has played on from there."""
     time = page.evaluate("window.sought")
     audio = page.locator("audio")
     wait_until(lambda: audio.evaluate("audio => !audio.paused && audio.currentTime") > time + 0.05, "sound")
-    return time
+    for start, end in json.loads(page.locator("#data").text_content())["clips"]:
+        if time < end - start:
+            return start + time
+        time -= end - start
+    raise AssertionError("it plays from beyond its clips")
 
 
 def test_it_tells_the_rehearsal(show, rehearsal):
@@ -89,7 +99,8 @@ def test_a_click_on_a_bar_plays_each_time_it_was_played(show, rehearsal):
     page.locator("#route .stop").first.click()
     assert playing_from(page) == pytest.approx(rehearsal.alignment.takes[0].end, abs=0.4)
     duration = page.locator("audio").evaluate("audio => audio.duration")
-    assert duration == pytest.approx(rehearsal.alignment.duration, abs=1)
+    playing = sum(take.end - take.times[0] for take in rehearsal.alignment.takes)
+    assert playing < duration < playing + 2.2 < rehearsal.alignment.duration
 
 
 def test_text_from_the_score_stays_text(show, minuet, aligned):
@@ -113,4 +124,29 @@ def test_the_sound_ends_where_the_run_did(show, rehearsal):
     first = rehearsal.alignment.takes[0]
     audio = show(replace(rehearsal.alignment, takes=(first,), duration=first.end)).locator("audio")
     seconds = wait_until(lambda: audio.evaluate("audio => audio.duration || 0"), "sound")
-    assert seconds == pytest.approx(first.end, abs=0.1)
+    assert seconds == pytest.approx(first.end - first.times[0] + 0.5, abs=0.2)
+
+
+def test_talk_before_between_within_and_after_the_takes_is_left_out(rehearsal, tmp_path):
+    first, second = rehearsal.alignment.takes
+    waits = 3 + 6 * (np.arange(len(second.times)) > 20) + 6 * (np.arange(len(second.times)) > 22)
+    first = replace(first, times=first.times + 3, end=first.end + 3)
+    second = replace(second, times=second.times + waits, end=second.end + 15)
+    alignment = replace(rehearsal.alignment, takes=(first, second), duration=second.end + 5)
+    rate, onsets = 8000, np.r_[first.times, second.times]
+    times = np.arange(round(alignment.duration * rate)) / rate
+    since = times - np.r_[-np.inf, onsets][onsets.searchsorted(times)]
+    until = np.r_[onsets, np.inf][onsets.searchsorted(times)] - times
+    music, talk = since < 0.3, (since > 2) & (until > 0.6)
+    sound = music * np.sin(2 * np.pi * 440 * times) + talk * np.sin(2 * np.pi * 2000 * times)
+    blocks = [(rate, block[:, None]) for block in np.array_split(sound.astype(np.float32), 37)]
+
+    path = tmp_path / "report.html"
+    write_report(path, alignment, Track(alignment.positions(PAGES)), PAGES, lambda: blocks, "take.wav")
+    mp3 = base64.b64decode(re.search(r'text/plain">([^<]*)', path.read_text())[1])
+    samples, own_rate = soundfile.read(io.BytesIO(mp3))
+    tenths = samples[: len(samples) // (own_rate // 10) * (own_rate // 10)].reshape(-1, own_rate // 10)
+    levels = abs(np.fft.rfft(tenths))
+    assert talk.sum() > 10 * rate and levels[:, 200].max() < levels[:, 44].max() / 30
+    heard = (samples**2).sum() / own_rate / (np.percentile(abs(samples), 99) ** 2 / 2)
+    assert heard == pytest.approx(music.sum() / rate, rel=0.1)

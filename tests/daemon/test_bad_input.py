@@ -70,7 +70,8 @@ def folder(tmp_path, minuet_wav, monkeypatch):
 )
 def test_replay_refuses(folder, command, line, cause):
     before = {path: path.read_bytes() for path in folder.iterdir()}
-    status, _, err = command("replay", "--trace", "earlier.csv", *line.split())
+    trace = () if "--trace" in line else ("--trace", "earlier.csv")
+    status, _, err = command("replay", "--force", *trace, *line.split())
     assert status != 0
     assert err.startswith("follower: ") and err.count("\n") == 1 and cause in err
     assert {path: path.read_bytes() for path in folder.iterdir()} == before

@@ -44,7 +44,7 @@ from follower.position import Position, State
 def test_replay_writes_the_trace_and_sends_the_messages(command, minuet_wav, receiver, tmp_path):
     (trace := tmp_path / "t.csv").write_text("an earlier trace")
     status, out, _ = command(
-        "replay", MINUET, "--pages", "1,13,B", minuet_wav, "--trace", trace, "--osc", receiver.port
+        "replay", MINUET, "--pages", "1,13,B", minuet_wav, "--trace", trace, "--osc", receiver.port, "--force"
     )
     rows, messages = rows_of(trace), receiver.finish()
     assert status == 0 and "page 3 of 3" in out and "\x1b" not in out
@@ -133,7 +133,6 @@ def test_inspect_and_help_load_neither_numba_nor_portaudio():
 
 def test_the_viewer_and_control_work_until_sigterm_which_leaves_a_whole_trace(minuet_wav, receiver, tmp_path):
     control, view, trace = free_port(), free_port(socket.SOCK_STREAM), tmp_path / "t.csv"
-    trace.write_text("an earlier trace")
     options = ["--control", control, "--view", view, "--osc", receiver.port, "--trace", trace]
     with start_follower("replay", MINUET, minuet_wav, "--realtime", *options) as daemon:
         try:
@@ -182,7 +181,17 @@ def test_a_full_disk_a_dead_receiver_and_a_closed_pipe_are_each_reported_once(mi
 
     assert ended(start_follower("replay", MINUET, minuet_wav))[0] == 0  # fills the caches
     (trace := tmp_path / "t.csv").write_text("an earlier trace")
-    options = ["--trace", trace, "--record", tmp_path / "takes", "--osc", free_port(), "--osc", receiver.port]
+    options = [
+        "--force",
+        "--trace",
+        trace,
+        "--record",
+        tmp_path / "takes",
+        "--osc",
+        free_port(),
+        "--osc",
+        receiver.port,
+    ]
     read, write = os.pipe()
     os.close(read)
     status, _, err = ended(
@@ -259,3 +268,16 @@ def test_nothing_is_said_of_a_recording_that_was_broken_off(capsys):
     terminal.send([Position(2.0, None, None, 1, State.WAITING, None, 0.0, 0.0, False, -90.0, ())])
     terminal.close()
     assert capsys.readouterr().err == ""
+
+
+@pytest.mark.parametrize(
+    "twice", ["--pdf a.pdf --pdf b.pdf", "--lead 1 --lead=2", "--view --view 80", "--config a --config b"]
+)
+def test_an_option_of_one_value_is_refused_with_two(command, twice):
+    status, _, err = command("replay", MINUET, "take.wav", *twice.split())
+    assert (status, err.count("\n")) == (2, 1) and f"{twice.split()[0]} is given twice" in err
+
+
+def test_the_same_value_twice_and_lists_in_parts_are_taken(command):
+    twice = "--repeats", "none", "--repeats", "none", "--pages", "1,9", "--pages", "17"
+    assert "3: bars 17-32" in command("inspect", MINUET, *twice)[1]

@@ -6,7 +6,7 @@ from pathlib import Path
 import mido
 
 from follower.alignment.result import Alignment
-from follower.files import replacing
+from follower.overwriting import writing_output
 from follower.reference.synthesis import Sounded
 from follower.score.names import bar_name
 
@@ -58,7 +58,7 @@ def write_midi(path: Path, alignment: Alignment) -> None:
             for n in notes
         ]
         file.tracks.append(_track(score.parts[part].name, messages))
-    with replacing(path) as draft:
+    with writing_output(path, "midi") as draft:
         file.save(draft)
 
 

@@ -13,7 +13,7 @@ from follower.alignment.result import Alignment
 from follower.audio.pitch import cents_of
 from follower.audio.recording import Samples
 from follower.errors import FollowerError
-from follower.files import replacing
+from follower.overwriting import writing_output
 from follower.reference.synthesis import Sounded, synthesize
 
 FORMATS = {".wav": "WAV", ".flac": "FLAC", ".aif": "AIFF", ".aiff": "AIFF", ".ogg": "OGG", ".mp3": "MP3"}
@@ -37,7 +37,7 @@ def write_stereo(path: Path, alignment: Alignment, sound: Sound, progress: Progr
     ]
     gain = _gain(notes)
     score = _even(chain(synthesize(notes, _RATE, cents - 50), repeat(np.zeros(_BLOCK, np.float32))))
-    with replacing(path) as draft:
+    with writing_output(path, "stereo") as draft:
         try:
             with soundfile.SoundFile(draft, "w", _RATE, 2, format=stereo_format(path)) as file:
                 for left, right in zip(_even(mixdown(sound, _RATE, progress)), score, strict=False):

@@ -4,8 +4,8 @@ import csv
 from pathlib import Path
 
 from follower.alignment.result import Alignment
-from follower.files import replacing
 from follower.messages import printable
+from follower.overwriting import writing_output
 from follower.score.names import bar_name
 
 _NOTE_COLUMNS = "time", "end", "bar", "offset", "printed", "take", "part", "pitch", "grace", "confidence"
@@ -14,7 +14,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 def write_notes(path: Path, alignment: Alignment) -> None:
     score = alignment.score
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+    with writing_output(path, "notes") as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
         table.writerow(_NOTE_COLUMNS)
         for note, take, start, end, confidence in alignment.notes():
@@ -35,7 +35,7 @@ def write_labels(path: Path, alignment: Alignment) -> None:
             words.append(f"(take {played.take})")
         take = played.take
         rows.append((f"{played.start:.6f}", f"{played.end:.6f}", printable(" ".join(words))))
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    with writing_output(path, "labels") as draft, draft.open("w", encoding="utf-8", newline="") as file:
         if path.suffix.lower() == ".csv":
             # A spreadsheet that splits at semicolons would find a new cell after one.
             instants = ((start, label.replace(";", ",")) for start, _, label in rows)

@@ -1,12 +1,10 @@
-"""Writes the report as one file, with its style, script, data and sound inside."""
+"""Writes the report as one file, with its style, script, data and the sound of the playing inside."""
 
 import base64
 import hashlib
 import html
 import json
-import math
 import subprocess
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from importlib.resources import files
@@ -15,11 +13,11 @@ from string import Template
 from tempfile import TemporaryDirectory
 
 from follower.alignment.exports.mixdown import Progress, Sound, mixdown
+from follower.alignment.report.clips import clipped, playing_clips
 from follower.alignment.report.summary import summarize
 from follower.alignment.result import Alignment
 from follower.alignment.track import Track
-from follower.audio.recording import Samples
-from follower.files import replacing
+from follower.overwriting import writing_output
 from follower.turning.pages import PageMap
 
 _RATE = 22_050
@@ -33,28 +31,23 @@ def write_report(
     static = files(__package__)
     script = "\n".join(static.joinpath(name).read_text("utf-8") for name in _SCRIPTS)
     before, after = static.joinpath("report.html").read_text("utf-8").split("$sound")
+    clips = playing_clips(alignment)
+    data = summarize(alignment, track, pages) | {"clips": clips}
     fields = {
         "title": html.escape(alignment.score.title or "Rehearsal"),
         "recording": html.escape(recording),
         "style": static.joinpath("report.css").read_text("utf-8"),
-        "data": json.dumps(summarize(alignment, track, pages), separators=(",", ":")).replace("<", "\\u003c"),
+        "data": json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
         "script": script,
         "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     }
-    with replacing(path) as draft, draft.open("wb") as file, TemporaryDirectory() as folder:
-        _write_mp3(mp3 := Path(folder, "sound.mp3"), partial(_until, alignment.duration, sound), progress)
+    with writing_output(path, "report") as draft, draft.open("wb") as file, TemporaryDirectory() as folder:
         file.write(Template(before).substitute(fields).encode(errors="replace"))
-        with mp3.open("rb") as encoded:
-            base64.encode(encoded, file)
+        if clips:
+            _write_mp3(mp3 := Path(folder, "sound.mp3"), partial(clipped, sound, clips), progress)
+            with mp3.open("rb") as encoded:
+                base64.encode(encoded, file)
         file.write(Template(after).substitute(fields).encode(errors="replace"))
-
-
-def _until(seconds: float, sound: Sound) -> Iterator[tuple[int, Samples]]:
-    """A replay may have been stopped long before the end of its recording."""
-    for rate, block in sound():
-        yield rate, block[: math.ceil(seconds * rate)]
-        if (seconds := seconds - len(block) / rate) <= 0:
-            return
 
 
 def _write_mp3(path: Path, sound: Sound, progress: Progress | None) -> None:

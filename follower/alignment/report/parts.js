@@ -50,7 +50,19 @@ function clock(seconds) {
   return whole < 3600 ? `${Math.floor(whole / 60)}:${two(whole)}` : `${Math.floor(whole / 3600)}:${two(whole / 60)}:${two(whole)}`;
 }
 
+// The sound holds the clips alone, end to end. A time between two clips goes to the start of the next.
+const soundTime = (time) => data.clips.reduce((sum, [start, end]) => sum + Math.min(Math.max(time - start, 0), end - start), 0);
+
+function recordingTime() {
+  let rest = player.currentTime + 0.001; // the player rounds a time at the edge of two clips
+  for (const [start, end] of data.clips) {
+    if (rest < end - start) return start + rest;
+    rest -= end - start;
+  }
+  return data.clips.at(-1)[1];
+}
+
 function play(time) {
-  player.currentTime = Math.max(time - RUN_UP, 0);
+  player.currentTime = soundTime(time - RUN_UP);
   player.play().catch(() => {}); // a later click may overtake this one
 }

@@ -98,6 +98,7 @@ function loadSound() {
 }
 
 function showRehearsal() {
+  loadSound();
   const buttons = showBars();
   showList("takes", takes.map(takeRow));
   showList("repeated", repeatedRows(), "No bar came up in more than one take.");
@@ -107,10 +108,10 @@ function showRehearsal() {
 
   let movePlayhead, sounding;
   const showTime = () => {
-    const time = player.currentTime + RUN_UP + 0.01;
+    const time = recordingTime() + RUN_UP + 0.01;
     const latest = passAt(time);
     const pass = latest && time <= takes[latest.take - 1].end ? latest : null;
-    movePlayhead(player.currentTime);
+    movePlayhead(recordingTime());
     sounding?.classList.remove("sounding");
     sounding = pass && buttons[pass.bar - 1];
     sounding?.classList.add("sounding");
@@ -127,7 +128,6 @@ function showRehearsal() {
 }
 
 showTotals();
-loadSound();
 byId("nothing").hidden = takes.length > 0;
 if (takes.length) showRehearsal();
-else for (const section of document.querySelectorAll("section")) section.hidden = true;
+else for (const section of document.querySelectorAll("section, footer")) section.remove();
