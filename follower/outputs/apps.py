@@ -6,7 +6,7 @@ from typing import Protocol
 
 from follower.config import values
 from follower.errors import FollowerError
-from follower.events import BarChanged, CueReached, Event, PageChanged, PieceChanged, StateChanged
+from follower.events import BarChanged, CueReached, Event, PageChanged, PieceChanged, StateChanged, Status
 from follower.outputs.presets import Preset, read_preset
 from follower.outputs.templates import Value, Values
 
@@ -21,12 +21,17 @@ class Port(Protocol):
 
 
 class AppOutput:
-    """An app that only knows next and previous is taken to show page 1 when a piece begins."""
+    """An app that only knows next and previous is taken to show page 1 when a piece begins.
+
+    A page number that could not be sent is tried again each second. A missed step or cue is not: the player
+    will have turned by hand, and a late cue is a false one.
+    """
 
     def __init__(self, preset: Preset, port: Port) -> None:
         self.preset, self._port = preset, port
         self._values = Values()
         self._next_step = 0.0
+        self._page_is_due = False
 
     def send(self, events: Sequence[Event]) -> None:
         errors = []
@@ -44,6 +49,8 @@ class AppOutput:
         self._port.close()
 
     def _triggers(self, event: Event) -> list[str]:
+        if isinstance(event, Status):
+            return ["page"] if self._page_is_due else []
         if not isinstance(event, PageChanged):
             return [_TRIGGERS[type(event)]] if type(event) in _TRIGGERS else []
         steps = event.page - (event.previous or 1)
@@ -55,7 +62,9 @@ class AppOutput:
         if trigger in ("next", "previous"):
             time.sleep(max(self._next_step - time.monotonic(), 0))
             self._next_step = time.monotonic() + _SECONDS_BETWEEN_STEPS
+        self._page_is_due |= trigger == "page"
         self._port.deliver([template.fill(self._values) for template in templates])
+        self._page_is_due &= trigger != "page"
 
 
 def open_app(app: values.App) -> AppOutput:

@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import sys
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -84,8 +84,9 @@ with mido.open_input("in", virtual=True, client_name="tablet") as port:
 """
 
 
-@needs("jackd")
-def test_midi_presets(minuet_wav):
+@pytest.fixture
+def jack():
+    """The environment of a JACK server without a sound card."""
     name = f"follower-test-{os.getpid()}"
     jack = {"JACK_DEFAULT_SERVER": name, "JACK_NO_START_SERVER": "1", "JACK_NO_AUDIO_RESERVATION": "1"}
     env = os.environ | jack | {"MIDO_BACKEND": "mido.backends.rtmidi/UNIX_JACK"}
@@ -93,18 +94,67 @@ def test_midi_presets(minuet_wav):
         "jackd", "-n", name, "--no-realtime", "--sync", "-d", "dummy", env=env, stdout=subprocess.DEVNULL
     ):
         subprocess.run(["jack_wait", "--wait", "--timeout", "60"], env=env, check=True, capture_output=True)
-        with running(
-            sys.executable, "-c", MIDI_TABLET, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        ) as tablet:
-            assert tablet.stdout.readline() == "ready\n"
-            assert (
-                ended(start_follower("replay", MINUET, minuet_wav, "--app", "forscore=TABLET", env=env))[0]
-                == 0
-            )
-            assert ended(start_follower("apps", "mobilesheets=tablet", "previous", env=env))[0] == 0
-            status, _, err = ended(start_follower("apps", "forscore=organ", env=env))
-            assert tablet.communicate()[0].splitlines() == ["B0 66 7F"] * 3 + ["90 11 7F", "80 11 40"]
+        yield env
+
+
+@contextmanager
+def python(code, env, *arguments):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with running(sys.executable, "-c", code, *arguments, env=env, **pipes) as process:
+        assert process.stdout.readline() == "ready\n"
+        yield process
+
+
+@needs("jackd")
+def test_midi_presets(minuet_wav, jack):
+    with python(MIDI_TABLET, jack) as tablet:
+        assert (
+            ended(start_follower("replay", MINUET, minuet_wav, "--app", "forscore=TABLET", env=jack))[0] == 0
+        )
+        assert ended(start_follower("apps", "mobilesheets=tablet", "previous", env=jack))[0] == 0
+        status, _, err = ended(start_follower("apps", "forscore=organ", env=jack))
+        assert tablet.communicate()[0].splitlines() == ["B0 66 7F"] * 3 + ["90 11 7F", "80 11 40"]
     assert status == 1 and "tablet:in" in err
+
+
+MIDI_SENDER = """
+import sys, time
+from follower.events import *
+from follower.outputs.apps import open_app, values
+output = open_app(values.app(sys.argv[1]))
+print("ready", flush=True)
+for line in sys.stdin:
+    try:
+        output.send([eval(line)])
+        time.sleep(0.2)  # JACK delivers in its next cycle
+        print("sent", flush=True)
+    except OSError as error:
+        print(error, flush=True)
+"""
+
+
+@needs("jackd")
+def test_a_midi_tablet_that_comes_back_turns_again(jack, tmp_path):
+    (preset := tmp_path / "own.toml").write_text(
+        'kind = "midi"\npage = "program_change program={page}"\nnext = "control_change control=102"'
+    )
+
+    def send(event):
+        print(event, file=sender.stdin, flush=True)
+        return sender.stdout.readline().strip()
+
+    with ExitStack() as stack:
+        with python(MIDI_TABLET, jack) as tablet:
+            sender = stack.enter_context(python(MIDI_SENDER, jack, f"{preset}=tablet"))
+            tablet.communicate()
+        with python(MIDI_TABLET, jack) as tablet:  # back between two turns, under the same name
+            assert send(PageChanged(2, 1)) == "sent"
+            assert tablet.communicate()[0].splitlines() == ["C0 02", "B0 66 00"]
+        assert "'tablet' is away" in send(PageChanged(3, 2))
+        with python(MIDI_TABLET, jack) as tablet:  # it is told the page, and not the step that it missed
+            assert {send("Status(State.FOLLOWING, 3, 20)") for _ in range(2)} == {"sent"}
+            assert send(PageChanged(4, 3)) == "sent"
+            assert tablet.communicate()[0].splitlines() == ["C0 03", "C0 04", "B0 66 00"]
 
 
 @needs("Xvfb")
