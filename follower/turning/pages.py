@@ -39,11 +39,15 @@ def default_pages(score: Score) -> PageMap:
 def named_pages(score: Score, names: Iterable[str | int]) -> PageMap:
     """Pages from the names of their first bars. Page 1 may be left out, and it always holds a pickup."""
     bars = [find_bar(score, name) for name in names]
-    for earlier, later in pairwise(bars):
+    check_order(score, bars)
+    names_first_page = bool(bars) and (bars[0] == 1 or (bars[0] == 2 and score.bars[1].number == "1"))
+    return PageMap((1, *bars[names_first_page:]), len(score.bars))
+
+
+def check_order(score: Score, first_bars: Iterable[int]) -> None:
+    for earlier, later in pairwise(first_bars):
         if later <= earlier:
             raise FollowerError(
                 f"pages must be in order, but bar {bar_name(score, later)} "
                 f"does not come after bar {bar_name(score, earlier)}"
             )
-    names_first_page = bool(bars) and (bars[0] == 1 or (bars[0] == 2 and score.bars[1].number == "1"))
-    return PageMap((1, *bars[names_first_page:]), len(score.bars))

@@ -1,11 +1,13 @@
 """The daemon's page as the stands show it: a page of the PDF, or a plain number."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from follower.events import Piece, Submit, TurnTo
 from follower.viewer.layouts import Leaf, leaves_of
-from follower.viewer.pagemap import PdfPages
+from follower.viewer.map_files import MapFiles
 from follower.viewer.pdf import count_pages
+from follower.viewer.pdf_pages import PdfPages, page_list, with_pickup
 from follower.viewer.teaching import Lesson
 
 
@@ -15,21 +17,21 @@ class Pager:
     def __init__(self, piece: Piece, submit: Submit, say: Callable[[str], None], teach: bool) -> None:
         pages = piece.pages
         self.count = count_pages(piece.pdf) if piece.pdf else pages.count
-        self.lesson = Lesson(piece, piece.pdf, self.count, say) if teach and piece.pdf else None
+        self.lesson = Lesson(piece, piece.pdf, say) if teach and piece.pdf else None
         self.leaves: list[Leaf] = []  # one for each of the daemon's pages; none if it cannot turn this PDF
         self.complete = False
         self.warning = ""
+        self._unknown: tuple[int, ...] = ()
         if not piece.pdf:
             self.leaves = leaves_of(pages, range(1, pages.count + 1))
-        elif isinstance(pages, PdfPages) and not self.lesson:
-            self.leaves = leaves_of(pages, pages.sheets)
-            self.complete = not pages.unfinished
-            if pages.unfinished:
-                self.warning = f"Teaching stopped at page {pages.sheets[-1]}: turn the later pages by hand."
-            elif pages.guessed:
-                self.warning = "The turns are guessed from the score. If they are wrong, use --teach."
         elif not self.lesson:
-            self.warning = "These pages are not taught, so they turn only by hand. Use --teach or --pages."
+            self.warning = _warning(piece, piece.pdf)
+            if isinstance(pages, PdfPages):
+                self.leaves = leaves_of(pages, pages.sheets)
+                self._unknown, self.complete = pages.unknown, not pages.unknown
+                first = self.leaves[0]  # the PDF may begin with a later movement
+                start = with_pickup(piece.score, pages.entries.get(first.picture) or 1)
+                self.leaves[0] = Leaf(first.picture, range(start, first.bars.stop))
         if self.warning:
             say(f"{piece.pdf}: {self.warning}")
         self.page = self.leaves[0].picture if self.leaves else 1
@@ -48,10 +50,18 @@ class Pager:
             del self._asked[: self._asked.index(page) + 1]
         elif self.leaves:
             self._asked.clear()
-            self.page = self.leaves[page - 1].picture
+            if not self._may_show(page):
+                self.page = self.leaves[page - 1].picture
 
     def open_at(self, bar: int) -> None:
-        self.page = next((leaf.picture for leaf in self.leaves if bar in leaf.bars), self.page)
+        for page, leaf in enumerate(self.leaves, 1):
+            if bar in leaf.bars and (bar == leaf.bars.start or not self._may_show(page)):
+                self.page = leaf.picture
+
+    def _may_show(self, page: int) -> bool:
+        """Whether the stand is on an unknown page that may hold bars of this page of the daemon's."""
+        end = self.leaves[page].picture if page < len(self.leaves) else self.count + 1
+        return self.page in self._unknown and self.leaves[page - 1].picture < self.page < end
 
     def show(self, picture: int) -> None:
         old, self.page = self.page, min(max(picture, 1), self.count)
@@ -65,3 +75,17 @@ class Pager:
         if page and page != (self._asked or [self._daemon_page])[-1]:
             self._asked.append(page)
             self._submit(TurnTo(page))
+
+
+def _warning(piece: Piece, pdf: Path) -> str:
+    pages = piece.pages
+    if isinstance(pages, PdfPages) and not pages.guessed:
+        unknown = page_list(pages.unknown)
+        return f"Not yet known: {unknown}. Turn there by hand, or use --teach." if pages.unknown else ""
+    if isinstance(pages, PdfPages):
+        warning = "The turns are guessed from the score. If they are wrong, use --teach."
+    else:
+        warning = "These pages are not taught, so they turn only by hand. Use --teach or --pages."
+    if others := MapFiles(piece.path, pdf).namesakes():
+        warning += f" {others[0].name} is for another PDF of this name."
+    return warning

@@ -1,5 +1,6 @@
 """The player's own PDF: how many pages it has, and each of them as a picture."""
 
+import hashlib
 import io
 import threading
 from collections.abc import Iterator
@@ -8,10 +9,12 @@ from pathlib import Path
 
 import pypdfium2
 
+from follower.cache import Cached
 from follower.errors import FollowerError
 from follower.messages import reason
+from follower.viewer.pdf_pages import MAX_PAGES
 
-MAX_PAGES = 5000
+_PRINT_PIXELS = 256  # along the longer side: enough for a changed line to show
 
 _pdfium = threading.Lock()  # the library is not thread-safe; it does release the GIL
 
@@ -35,6 +38,27 @@ def count_pages(path: Path) -> int:
     if count > MAX_PAGES:
         raise FollowerError(f"{path} has {count} pages, and the limit is {MAX_PAGES}")
     return count
+
+
+def print_digest(path: Path, file_digest: str) -> str:
+    """A SHA-256 of the pages drawn small and without annotations, so that pencil marks do not change it."""
+    cached = Cached("prints", file_digest.encode())
+    if known := cached.recall():
+        return known.decode()
+    digest = hashlib.sha256()
+    with _open(path) as document:
+        for index in range(len(document)):
+            try:
+                leaf = document[index]
+                scale = _PRINT_PIXELS / max(leaf.get_size())
+                bitmap = leaf.render(scale=scale, grayscale=True, draw_annots=False)
+            except (pypdfium2.PdfiumError, ValueError):
+                return file_digest  # a damaged page cannot be compared
+            digest.update(bitmap.to_pil().tobytes())
+            bitmap.close()
+            leaf.close()
+    cached.remember(digest.hexdigest().encode())
+    return digest.hexdigest()
 
 
 def render_page(path: Path, page: int, width: int, height: int) -> bytes:

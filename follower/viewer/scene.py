@@ -7,6 +7,7 @@ from follower.score.model import EPSILON, Score
 from follower.viewer.books import Book
 from follower.viewer.forks import Fork
 from follower.viewer.layouts import Layout, Leaf, bars_in
+from follower.viewer.map_editor import MapEditor
 
 Json = dict[str, Any]
 
@@ -61,6 +62,18 @@ def describe_place(position: Position | None, named_bar: int | None, score: Scor
         "beat": int((score.before_pickup(number) + offset + EPSILON) * unit / 4 / grouped) + 1,
         "beats": count // grouped,
         "through": round(CURSOR_STEPS * offset / bar.length) / CURSOR_STEPS if bar.length else 0.0,
+    }
+
+
+def describe_lesson(editor: MapEditor, page: int) -> Json:
+    """The entry of the page on the stand, what the player is asked, and what can be undone."""
+    question = editor.question()
+    return {
+        "page": page,
+        "begins": editor.name(page),
+        "question": question.text if question else "",
+        "undo": editor.can_undo,
+        "redo": editor.can_redo,
     }
 
 

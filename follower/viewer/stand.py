@@ -13,7 +13,7 @@ from follower.score.names import find_bar
 from follower.viewer.choices import Choice
 from follower.viewer.desk import ENGRAVING, Desk, Setup
 from follower.viewer.layouts import Layout, bars_in
-from follower.viewer.scene import Json, describe_pages, describe_place
+from follower.viewer.scene import Json, describe_lesson, describe_pages, describe_place
 from follower.viewer.stage import Stage
 
 HEARTBEAT_S = 1.0  # a stand that hears nothing for a few of these says that it is disconnected
@@ -78,6 +78,12 @@ class Stand:
                     self._refusal = str(error)
             case {"begins": str(name)} if stage.pager.lesson:
                 stage.pager.lesson.typed(stage.pager.page, name)
+            case {"answer": bool(yes), "question": str(text)} if stage.pager.lesson:
+                stage.pager.lesson.editor.answer(text, yes)
+            case {"history": "undo"} if stage.pager.lesson:
+                stage.pager.lesson.editor.undo()
+            case {"history": "redo"} if stage.pager.lesson:
+                stage.pager.lesson.editor.redo()
             case {"pause": bool(pause)}:
                 stage.submit(Pause() if pause else Resume())
             case {"piece": int(number)} if 1 <= number <= len(stage.pieces):
@@ -102,9 +108,9 @@ class Stand:
                 "state": stage.state or "preparing",
                 "page": book.page_label(),
                 "bookmark": book.bookmark() if book.folder else None,
-                "notice": self._refusal or (lesson.advice if lesson else desk.notice),
-                "begins": lesson.first_bar(stage.pager.page) if lesson else None,
+                "notice": self._refusal or (lesson.editor.advice if lesson else desk.notice),
             },
+            "lesson": describe_lesson(lesson.editor, stage.pager.page) if lesson else {"page": None},
             "place": describe_place(stage.position, stage.bar, score),
         }
 

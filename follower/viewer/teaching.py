@@ -1,48 +1,60 @@
 """Learning where a PDF's pages begin, from a player who plays it through and turns by hand."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from follower.errors import FollowerError
 from follower.events import Piece
 from follower.position import Position, State
-from follower.score.names import bar_name, find_bar
-from follower.viewer.pagemap import PdfPages, page_map_path, read_page_map, write_page_map
+from follower.viewer.map_editor import MapEditor
+from follower.viewer.map_files import MapFiles
+from follower.viewer.pdf_pages import Entries, PdfPages, movement_start
 
-OPENING_BARS = 4  # the page on the stand when one of these is heard is the first with music
+OPENING_BARS = 4  # of a movement: if playing begins in one of these, the page on the stand begins it
 CLOSING_BARS = 2
+TAKE_BACK_BARS = 4  # for so long after a turn, a turn the other way corrects it
+LONGEST_STEP = 2  # bars, in unbroken playing: the tracker may be unsure for one
 UNSURE = "The place was not known at that turn. Type the first bar of this page."
 
 
+@dataclass(frozen=True)
+class _Turn:
+    """The net turn by hand during one bar."""
+
+    left: int
+    reached: int
+    bar: int  # the one that came next
+    before: Entries  # the map until then
+
+
 class Lesson:
-    """A page begins at the bar that is played next after the turn to it. Each finding is saved at once."""
+    """A page begins at the bar that is played next after the turn to it. Findings go to `editor`."""
 
-    def __init__(self, piece: Piece, pdf: Path, count: int, say: Callable[[str], None]) -> None:
-        self._score, self._pdf, self._count, self._say = piece.score, pdf, count, say
-        self.file = page_map_path(piece.path, pdf)
-        self._starts = {1: 1}  # page of the PDF: written bar
-        self._finished = False
+    def __init__(self, piece: Piece, pdf: Path, say: Callable[[str], None]) -> None:
+        self._score = piece.score
+        files = MapFiles(piece.path, pdf)
+        files.identify()  # now, and not at the first turn
+        self.file = files.target()
+        self.editor = MapEditor(piece.score, files, say)
+        if isinstance(piece.pages, PdfPages):
+            self.editor.typed_all(piece.pages.entries)
+        else:
+            self.editor.advice = "Play from the beginning, and turn each page by hand during its last bar."
         self._bar: int | None = None  # None while the place is not known
-        self._heard = False
-        self._begun = False  # the first page with music is known
-        self._turned: tuple[int, int] | None = None  # the page that was left, and the bar being played then
-        self.advice = "Play from the beginning, and turn each page by hand during its last bar."
-        if isinstance(piece.pages, PdfPages):  # typed
-            self._adopt(piece.pages)
-            self._write()
-        elif self.file.exists():
-            with suppress(FollowerError):  # a map that no longer fits is what teaching replaces
-                self._adopt(read_page_map(self.file, piece.score, pdf))
-
-    def first_bar(self, page: int) -> str:
-        return bar_name(self._score, self._starts[page]) if page in self._starts else ""
+        self._sure_bar: int | None = None
+        self._since = 0  # the bar from which the playing has been unbroken
+        self._turning: tuple[int, int] | None = None  # the page that was left, and the bar being played then
+        self._last: _Turn | None = None
 
     def turned(self, old: int, new: int) -> None:
-        left = self._turned[0] if self._turned else old
-        self._turned = (left, self._bar) if new > left and self._bar else None
-        if new > old and self._heard and not self._bar:
-            self.advice = UNSURE
+        left = self._turning[0] if self._turning else old
+        self._turning = (left, self._bar) if new != left and self._bar else None
+        if new > old and self._sure_bar and not self._bar:
+            self.editor.advice = UNSURE
+
+    def typed(self, page: int, name: str) -> None:
+        self._turning = None
+        self.editor.typed(page, name)
 
     def follow(self, position: Position, page: int) -> None:
         if position.state is State.SEARCHING:
@@ -52,67 +64,61 @@ class Lesson:
         bar = self._bar = position.bar
         if not position.sure:
             return
-        if not self._heard and bar <= OPENING_BARS:
-            self._begun = True
-            if self._starts.get(page) != 1:
-                self._learn(page, 1)
-        self._heard = True
-        if self._turned and bar != self._turned[1]:
-            self._arrived(page, self._turned[1], bar)
-            self._turned = None
-        at_end = bar > len(self._score.bars) - CLOSING_BARS
-        if at_end and self._begun and not self._finished and page == max(self._starts):
-            self._finished = True
-            self._save(f"All pages are taught, and saved in {self.file.name}.")
+        previous, self._sure_bar = self._sure_bar, bar
+        if previous is None:
+            self._began(page, bar)
+        if self._turning and bar != self._turning[1]:
+            (left, old), self._turning = self._turning, None
+            self._arrived(_Turn(left, page, bar, self.editor.entries), old)
+        if previous is None or not 0 <= bar - previous <= LONGEST_STEP:
+            self._since = bar
+        if bar != previous and bar > len(self._score.bars) - CLOSING_BARS:
+            self.editor.piece_ended()
 
-    def typed(self, page: int, name: str) -> None:
-        try:
-            bar = find_bar(self._score, name)
-        except FollowerError as error:
-            self.advice = str(error)
+    def _began(self, page: int, bar: int) -> None:
+        """A known page is left alone: a postlude may sound like the introduction."""
+        start, entries = movement_start(self._score, bar), self.editor.entries
+        if entries.get(page):
             return
-        if bar > 1 and page == 1:
-            self.advice = "The first page must begin at the first bar."
+        # After a known page, a later movement may well begin in mid-page.
+        if bar < start + OPENING_BARS and (start == 1 or not entries.get(page - 1)):
+            self.editor.heard(page, start, from_turn=False)
         else:
-            self._turned = None
-            self._learn(page, bar)
+            self.editor.advice = f"Playing began within page {page}. Type its first bar."
 
-    def _arrived(self, page: int, old: int, new: int) -> None:
+    def _arrived(self, turn: _Turn, old: int) -> None:
+        """Learn from a turn that was made during the bar `old`."""
+        last, self._last = self._last, None
+        page, editor = turn.reached, self.editor
+        goes_on = old < turn.bar <= old + LONGEST_STEP
+        if last and last.reached == turn.left and last.bar <= old < last.bar + TAKE_BACK_BARS:
+            if last.left < page < last.reached and last.bar - 1 <= turn.bar <= old + LONGEST_STEP:
+                editor.withdraw(last.reached, last.before)  # the pedal was pressed once too often
+                self._learn(_Turn(last.left, page, last.bar, editor.entries))
+                return
+            if page == last.left and goes_on:
+                if last.reached > last.left:
+                    editor.withdraw(last.reached, last.before)
+                return
+        if page < turn.left:
+            self._last = turn if goes_on else None
+        elif self._is_jump(old, turn.bar):
+            if not editor.entries.get(page):  # a coda may begin in mid-page, so it overrules nothing
+                self._learn(turn)
+        elif goes_on:
+            self._learn(_Turn(turn.left, page, old + 1, turn.before))
+        elif page not in editor.entries:
+            editor.advice = UNSURE
+
+    def _learn(self, turn: _Turn) -> None:
+        known = self.editor.entries.get(turn.reached)
+        if known and known <= self._since:  # playing began on that page, and the stand only caught up
+            return
+        self._last = turn
+        self.editor.heard(turn.reached, turn.bar)
+
+    def _is_jump(self, old: int, new: int) -> bool:
         score = self._score
-        jumped = any(
+        return any(
             score.bar_before(jump.origin) == old < new == score.bar_at(jump.target) for jump in score.jumps
         )
-        if jumped:
-            if page not in self._starts:  # a coda may begin in mid-page, so it overrules nothing
-                self._learn(page, new)
-        elif old < new <= old + 2:  # the tracker may be unsure for a bar
-            self._learn(page, old + 1)
-        elif page not in self._starts:
-            self.advice = UNSURE
-
-    def _learn(self, page: int, bar: int) -> None:
-        in_order = {
-            other: start
-            for other, start in self._starts.items()
-            if (other < page and start < bar) or (other > page and start > bar)
-        }
-        self._starts = dict(sorted({**in_order, page: bar}.items()))
-        self._finished |= page == self._count
-        self._save(f"Page {page} begins at bar {bar_name(self._score, bar)}.")
-
-    def _adopt(self, pages: PdfPages) -> None:
-        self._starts = dict(zip(pages.sheets, pages.first_bars, strict=True))
-        self._begun, self._finished = True, not pages.unfinished
-
-    def _write(self) -> None:
-        bars, sheets = tuple(self._starts.values()), tuple(self._starts)
-        pages = PdfPages(bars, len(self._score.bars), sheets, unfinished=not self._finished)
-        write_page_map(self.file, self._score, self._pdf, self._count, pages)
-
-    def _save(self, news: str) -> None:
-        self.advice = news
-        try:
-            self._write()
-        except FollowerError as error:
-            self.advice = f"{news} Not saved: {error}"
-        self._say(self.advice)

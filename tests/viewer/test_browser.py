@@ -220,6 +220,36 @@ def test_typing_the_first_bar_of_a_page(serve, stand, tmp_path):
     assert piece_of(path, pdf).pages.first_bars == (1, 21)
 
 
+def test_a_typo_asks_first_and_a_change_can_be_undone(serve, stand, tmp_path):
+    path, pdf = write_score(tmp_path / "s.xml"), write_pdf(tmp_path / "s.pdf", 4)
+    daemon = serve(piece_of(path, pdf, teach=True, names=["1", "15", "29", "42"]), teach=True)
+    page = stand(daemon.viewer.url, {"width": 360, "height": 700})
+    shows(page, "1")
+    page.fill("#begins", "9")  # left unsaved as the pedal turns
+    for _ in range(3):
+        page.keyboard.press("PageDown")
+    expect(page.locator("#begins")).to_have_value("42")
+
+    for button, caption, first_bars in [
+        ("#no", "Nothing was changed.", (1, 15, 29, 42)),
+        ("#yes", "Page 4 begins at bar 4.", (1, 4)),
+    ]:
+        page.fill("#begins", "4")
+        page.keyboard.press("Enter")
+        expect(page.locator("#question")).to_contain_text("That erases pages 2")
+        page.tap(button)
+        expect(page.locator("#caption")).to_have_text(caption)
+        assert piece_of(path, pdf).pages.first_bars == first_bars
+
+    page.tap("#undo")
+    expect(page.locator("#begins")).to_have_value("42")
+    assert piece_of(path, pdf).pages.first_bars == (1, 15, 29, 42)
+    page.tap("#no-music")
+    expect(page.locator("#caption")).to_have_text("Page 4 has no music.")
+    page.keyboard.press("Backspace")  # the pedal has the keys again
+    shows(page, "3")
+
+
 @contextmanager
 def running(*arguments):
     """The real command, and the link that it prints. It must end cleanly on Ctrl-C."""

@@ -8,12 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rig import write_encore
-from viewer_kit import write_pdf, write_score
+from viewer_kit import piece_of, write_pdf, write_score, write_suite
 
 from follower.errors import FollowerError
 from follower.score.load import load_score
-from follower.viewer.pagemap import PdfPages, find_page_map, page_map_path, read_page_map, write_page_map
-from follower.viewer.pdf import MAX_PAGES
+from follower.viewer.map_files import MapFiles
+from follower.viewer.pagemap import find_page_map, page_map_path
+from follower.viewer.pager import Pager
+from follower.viewer.pdf_pages import MAX_PAGES, PdfPages
 
 MARK_B = "<direction><direction-type><rehearsal>B</rehearsal></direction-type></direction>"
 
@@ -38,6 +40,8 @@ def find(tmp_path):
         "version = 1\npages = [1, 13, 25, 37]",
         'pages = ["1", "@13", "B", 37]',
         "pages = [13, 25, 37]",
+        "first_page = 1\npages = [13, 25, 37]",
+        '[Pages]\n4 = 37\n1 = 1\n2 = " 13"\n"3" = "B"',
         '\ufeff# My edition\r\n\r\nVersion = 1\r\nPAGES = [1, 13, "b", 37,]\r\n',
         'pages = "1; 13; 25; 37;"',
         "pages = [1, 13, 25, 37]".encode("utf-16"),
@@ -63,7 +67,12 @@ def test_pages_without_music(find, text, sheets):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("version = 2\npages = [1]", "version 2"),
+        ("version = 3\npages = [1]", "version 3"),
+        ("[pages]\n5 = 1", "a PDF of 5 pages"),
+        ("[pages]\n1 = 13\n2 = 13", "in order"),
+        ("[pages]\n1 = 1\n01 = 2", "page 1 twice"),
+        ("[pages]\n1 = 1\nbars = 48", "not 'bars'"),
+        ("first_page = 2\n[pages]\n1 = 1", "first_page goes with a list"),
         ("bars = 50\npages = [1, 13, 25, 37]", "a score of 50 bars, and this has 48"),
         ("pages = [1, 13]", "a PDF of 2 pages, and .*edition.pdf has 4"),
         ("pdf_pages = 6\npages = [1, 13]", "a PDF of 6 pages"),
@@ -137,19 +146,21 @@ def test_any_map_is_read_as_it_was_written(tmp_path):
     pdf = write_pdf(tmp_path / 'Fauré "op. 1" \U0001d11e.pdf', 6)
 
     @settings(derandomize=True, max_examples=40, deadline=None, database=None)
-    @given(st.sets(st.integers(2, 18)), st.sets(st.integers(1, 6), min_size=1), st.booleans())
-    def check(later_bars, sheets, unfinished):
-        bars, sheets = zip(*zip([1, *sorted(later_bars)], sorted(sheets), strict=False), strict=True)
-        pages = PdfPages(bars, 18, sheets, unfinished)
-        write_page_map(page_map_path(tmp_path / "s.xml", pdf), score, pdf, 6, pages)
-        assert read_page_map(tmp_path / "s.pages.toml", score, pdf) == pages
+    @given(*(st.sets(st.integers(1, most), min_size=1) for most in (18, 6, 6)))
+    def check(bars, sheets, blank):
+        entries = dict(zip(sorted(sheets), sorted(bars), strict=False))
+        entries = {**dict.fromkeys(blank), **entries}
+        MapFiles(tmp_path / "s.xml", pdf).save(score, entries)
+        assert find_page_map(score, tmp_path / "s.xml", pdf=pdf).entries == entries
 
     check()
 
 
 def test_the_example_in_the_manual(find):
     manual = (Path(__file__).parents[2] / "docs" / "viewer.md").read_text(encoding="utf-8")
-    assert find(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1]) == PdfPages((1, 13, 25), 48, (2, 3, 4))
+    saved, typed = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
+    assert find(typed) == PdfPages((1, 13, 25), 48, (2, 3, 4))
+    assert find(saved) == PdfPages((1, 25), 48, (2, 4), unknown=(3,))
 
 
 def test_finding_a_map_loads_no_heavy_library():
@@ -173,3 +184,77 @@ def test_a_page_may_begin_in_the_empty_bar_after_a_midi_score(tmp_path, find):
             first_bars(*names)
     with pytest.raises(FollowerError, match="no bar '49'"):  # notation says where it ends
         find(names=["1", "49"], pdf=None)
+
+
+VERSION_1 = """# Where the pages of a PDF begin, for follower. You may edit this file.
+version = 1
+pdf = "edition.pdf"
+pdf_pages = 6
+bars = 48  # written bars in the score
+first_page = 2  # the page of the PDF on which the music begins
+{}pages = [  # the first bar of each page from there on; "-" for a page without music
+    "1",  # page 2
+    "-",  # page 3
+    "21",  # page 4
+]
+"""
+
+
+@pytest.mark.parametrize(("line", "unknown"), [("", ()), ("unfinished = true\n", (5, 6))])
+def test_a_version_1_map_opens_as_it_was_saved(find, tmp_path, line, unknown):
+    text = VERSION_1.format(line)
+    write_pdf(tmp_path / "edition.pdf", 6)
+    assert find(text) == find(pdf=None) == PdfPages((1, 21), 48, (2, 4), unknown)
+    assert (tmp_path / "study.pages.toml").read_text() == text
+
+
+def stand_with(tmp_path, text, pages):
+    """A suite's pager, and a function that tells it the daemon's page for a bar."""
+    (tmp_path / "suite.pages.toml").write_text(text)
+    piece = piece_of(write_suite(tmp_path / "suite.xml"), write_pdf(tmp_path / "suite.pdf", pages))
+    pager = Pager(piece, lambda command: None, lambda line: None, teach=False)
+
+    def page_at(bar):
+        pager.daemon_turned(piece.pages.page_of(bar))
+        return pager.page
+
+    return pager, page_at
+
+
+@pytest.mark.parametrize("count", [10, 11])
+def test_a_map_may_begin_with_a_later_movement(tmp_path, count):
+    pager, page_at = stand_with(tmp_path, 'first_page = 8\npages = ["3:1", "3:6", "3:13"]', count)
+    assert [page_at(bar) for bar in (1, 36, 38, 48)] == [1, 8, 9, 10]
+    assert "pages 1\N{EN DASH}7" in pager.warning
+
+
+def test_a_pdf_of_one_movement(tmp_path):
+    pager, page_at = stand_with(tmp_path, 'pages = ["3:1", "3:6"]', 2)
+    assert [page_at(bar) for bar in (36, 38)] == [1, 2]
+    assert (pager.leaves[0].bars, pager.warning) == (range(33, 38), "")
+
+
+def test_the_stand_is_not_taken_off_an_unknown_page_that_may_be_right(tmp_path):
+    pager, page_at = stand_with(tmp_path, 'pages = ["@1", "?", "@29", "@42"]', 4)
+    assert page_at(30) == 3
+    pager.turn_to(2)
+    assert [page_at(20), page_at(30)] == [2, 3]
+
+
+def test_a_pdf_keeps_its_map_when_it_is_annotated(find, tmp_path):
+    pdf, path = tmp_path / "edition.pdf", tmp_path / "study.musicxml"
+    MapFiles(path, pdf).save(load_score(path), {1: 1, 2: 9})
+    with pypdfium2.PdfDocument(pdf.read_bytes()) as document:
+        raw = pypdfium2.raw
+        mark = raw.FPDFPage_CreateAnnot(page := document[0], raw.FPDF_ANNOT_SQUARE)
+        assert raw.FPDFAnnot_SetRect(mark, raw.FS_RECTF(20, 200, 150, 50))
+        raw.FPDFPage_CloseAnnot(mark)
+        page.close()
+        document.save(pdf)
+    assert find().entries == {1: 1, 2: 9}
+
+
+def test_two_scores_in_one_pdf_keep_their_maps_apart(find, tmp_path):
+    other = write_score(tmp_path / "study.2.musicxml")
+    MapFiles(other, tmp_path / "edition.pdf").save(load_score(other), {3: 1, 4: 9})
+    assert not isinstance(find(), PdfPages)

@@ -60,12 +60,18 @@ def write_score(path, bars=48, parts=("Flute",), title="Study", extra=None, rest
     return path
 
 
-def write_pdf(path, pages):
+def write_suite(path):
+    """Three movements of 16 bars."""
+    final = '<barline location="right"><bar-style>light-heavy</bar-style></barline>'
+    return write_score(path, numbers=[*range(1, 17)] * 3, extra={16: final, 32: final})
+
+
+def write_pdf(path, pages, margin=15):
     """Each page has four bands in a colour of its own, where systems would be."""
     images = [Image.new("RGB", (210, 297), "white") for _ in range(pages)]
     for index, image in enumerate(images):
         for top in (25, 90, 155, 220):
-            ImageDraw.Draw(image).rectangle((15, top, 195, top + 45), COLOURS[index % len(COLOURS)])
+            ImageDraw.Draw(image).rectangle((margin, top, 195, top + 45), COLOURS[index % len(COLOURS)])
     images[0].save(path, save_all=True, append_images=images[1:], quality=95)
     return path
 

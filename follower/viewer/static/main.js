@@ -5,6 +5,7 @@ import { keepAwake } from "./awake.js";
 import { connect, linkExpired } from "./connection.js";
 import { element } from "./dom.js";
 import { watchGestures } from "./gestures.js";
+import { showLesson, wireLesson } from "./lesson.js";
 import { offerPages, offerPiece, offerStatus, wireMenu } from "./menu.js";
 import { barUnder, firstBarShown, screenSize, showPages, showPlace } from "./paper.js";
 import { settings, staffHeight } from "./settings.js";
@@ -12,7 +13,7 @@ import { showCaption, showNumbers, showPage, showState } from "./status.js";
 
 const RESIZE_MS = 200;
 
-const known = {}; // the newest of each thing that the server has sent: piece, pages, status, place
+const known = {}; // the newest of each thing that the server has sent: piece, pages, status, lesson, place
 const troubles = { link: "", page: "" };
 
 const send = connect({ opened, received, lost });
@@ -39,6 +40,7 @@ function received(news) {
     showNumbers(news.place);
   }
   if (news.piece) offerPiece(news.piece);
+  if (news.lesson) showLesson(news.lesson);
   if (news.status) {
     showState(news.status.state);
     showPage(news.status.page);
@@ -96,6 +98,7 @@ new ResizeObserver(() => {
 }).observe(element("stage"));
 
 wireMenu(send, refit);
+wireLesson(send);
 watchGestures(element("stage"), {
   turn,
   tap(x, y) {

@@ -1,4 +1,4 @@
-// The menu, and the form that takes a page's first bar while a PDF is taught.
+// The menu.
 
 import { element } from "./dom.js";
 import { MOST_SIZE_STEPS, change, settings } from "./settings.js";
@@ -14,13 +14,6 @@ export function wireMenu(send, changed) {
     showSettings();
     changed();
   };
-  const onSubmit = (form, field, key, then) =>
-    on(form, "submit", (event) => {
-      event.preventDefault();
-      send({ [key]: element(field).value });
-      document.activeElement.blur(); // gives the keys back to the pedal
-      then?.();
-    });
 
   on("open-menu", "click", () => menu.showModal());
   on("done", "click", () => menu.close());
@@ -39,8 +32,12 @@ export function wireMenu(send, changed) {
     else document.documentElement.requestFullscreen({ navigationUI: "hide" });
   });
   on("qr", "load", () => (element("invitation").hidden = false));
-  onSubmit("goto", "goto-bar", "goto", () => menu.close());
-  onSubmit("lesson", "begins", "begins");
+  on("goto", "submit", (event) => {
+    event.preventDefault();
+    send({ goto: element("goto-bar").value });
+    document.activeElement.blur(); // gives the keys back to the pedal
+    menu.close();
+  });
   document.addEventListener("fullscreenchange", () => press("full", Boolean(document.fullscreenElement)));
   // Space and Enter turn pages, so the menu has a key of its own.
   document.addEventListener("keydown", ({ key, target, ctrlKey, metaKey }) => {
@@ -74,8 +71,6 @@ export function offerPages({ folder }) {
   element("size-row").hidden = !folder.startsWith("engraved/");
 }
 
-export function offerStatus({ state, begins }) {
+export function offerStatus({ state }) {
   press("pause", state === "paused");
-  element("lesson").hidden = begins === null;
-  if (document.activeElement !== element("begins")) element("begins").value = begins ?? "";
 }
