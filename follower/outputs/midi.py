@@ -1,6 +1,7 @@
 """MIDI messages, written as mido writes them: `note_on channel=0 note=60`."""
 
 import re
+import threading
 from collections.abc import Iterable, Sequence
 
 import mido
@@ -11,6 +12,7 @@ from follower.system import missing_extra
 
 OWN_PORT = "follower"
 
+_WATCH_SECONDS = 0.05  # far less than a device takes to reconnect
 _PORT_ERRORS = (OSError, SystemError, RuntimeError)  # rtmidi's errors derive from all three
 
 
@@ -20,10 +22,10 @@ class MidiPort:
     def __init__(self, name: str, examples: Iterable[Sequence[Value]]) -> None:
         for example in examples:
             _message(example)
-        self._name = name
         try:
-            port = _find(name, mido.get_output_names()) if name else OWN_PORT
-            self._port = mido.open_output(port, virtual=not name, client_name=None if name else OWN_PORT)
+            self._port = (
+                _Device(name) if name else mido.open_output(OWN_PORT, virtual=True, client_name=OWN_PORT)
+            )
         except ImportError:
             raise FollowerError(missing_extra("midi")) from None
         except _PORT_ERRORS as error:
@@ -31,28 +33,72 @@ class MidiPort:
 
     def deliver(self, messages: Iterable[Sequence[Value]]) -> None:
         """Raises OSError while the named port is away."""
-        if self._name:
-            self._reconnect()
         for words in messages:
             self._port.send(_message(words))
 
     def close(self) -> None:
         self._port.close()
 
-    def _reconnect(self) -> None:
-        """Connect anew each time.
 
-        A connection to a device that left takes messages without an error, and the device may be back under
-        the same name, so nothing shows that the connection is dead.
-        """
-        self._port.close()  # first, since Windows opens a port only once
+class _Device:
+    """A port that may leave and come back.
+
+    A dead connection takes messages without an error, so a thread watches the list of ports.
+    """
+
+    def __init__(self, name: str) -> None:
+        import rtmidi  # type: ignore[import-untyped]
+
+        self._name = name
+        # One client for all listings: mido makes two for each, which takes 0.2 s on JACK.
+        self._lister = rtmidi.MidiOut(getattr(rtmidi, f"API_{mido.backend.api}", rtmidi.API_UNSPECIFIED))
+        # The last is in use. The others stay open, as RtMidi can crash in closing a JACK port.
+        self._connections = [mido.open_output(_find(name, self._lister.get_ports()))]
+        self._away = False
+        self._lock, self._closing = threading.Lock(), threading.Event()
+        self._watcher = threading.Thread(target=self._watch, name="MIDI ports", daemon=True)
+        self._watcher.start()
+
+    def send(self, message: mido.Message) -> None:
+        with self._lock:
+            self._reconnect()
+            if self._away:
+                raise OSError(f"the MIDI port {self._name!r} is away, so turn by hand until it is back")
+            self._connections[-1].send(message)
+
+    def close(self) -> None:
+        self._closing.set()
+        self._watcher.join()
+        self._disconnect()
+        self._lister.delete()
+
+    def _watch(self) -> None:
+        while not self._closing.wait(_WATCH_SECONDS):
+            with self._lock:
+                self._reconnect()
+
+    def _reconnect(self) -> None:
         try:
-            ports = mido.get_output_names()
-            # ALSA ends a name with an address, which may change when the device comes back.
-            name = self._port.name if self._port.name in ports else re.sub(r" \d+:\d+$", "", self._name)
-            self._port = mido.open_output(_find(name, ports))
-        except (FollowerError, *_PORT_ERRORS):
-            raise OSError(f"the MIDI port {self._name!r} is away, so turn by hand until it is back") from None
+            ports = [port for port in self._lister.get_ports() if port]  # one that just left has no name
+        except _PORT_ERRORS:
+            return
+        self._away |= self._connections[-1].name not in ports
+        if not self._away:
+            return
+        last = self._connections[-1].name
+        # ALSA ends a name with an address, which may change when the device comes back.
+        name = last if last in ports else re.sub(r" \d+:\d+$", "", self._name)
+        try:
+            self._connections.append(mido.open_output(_find(name, ports)))
+            self._away = False
+        except FollowerError:
+            pass  # not back yet
+        except _PORT_ERRORS:
+            self._disconnect()  # Windows opens a port only once
+
+    def _disconnect(self) -> None:
+        for connection in self._connections:
+            connection.close()
 
 
 def _find(name: str, ports: list[str]) -> str:

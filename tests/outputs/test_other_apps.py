@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -147,6 +148,7 @@ def test_a_midi_tablet_that_comes_back_turns_again(jack, tmp_path):
         with python(MIDI_TABLET, jack) as tablet:
             sender = stack.enter_context(python(MIDI_SENDER, jack, f"{preset}=tablet"))
             tablet.communicate()
+        time.sleep(0.3)  # as long as a cable is out
         with python(MIDI_TABLET, jack) as tablet:  # back between two turns, under the same name
             assert send(PageChanged(2, 1)) == "sent"
             assert tablet.communicate()[0].splitlines() == ["C0 02", "B0 66 00"]
