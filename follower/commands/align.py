@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 _SETTINGS = (
     "pages", "lead", "repeats", "take", "skip", "cut", "part", "pitch", "transpose", "reference", "trace",
-    "force",
 )  # fmt: skip
 _POSITIONS_AT_A_TIME = 5000
 

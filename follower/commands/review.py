@@ -129,7 +129,7 @@ def measure_cases(arguments: Namespace, tracking: Tracking, *outputs: str) -> in
 
     options = given_options(arguments)
     single = [name for name in ("truth", "report", *outputs) if vars(arguments)[name]]
-    for name in single + [key for key in options if key in options_of(OutputSettings) and key != "force"]:
+    for name in single + [key for key in options if key in options_of(OutputSettings)]:
         raise FollowerError(f"--{name.replace('_', '-')} is for one recording, not for a folder of cases")
     if arguments.jobs is not None and arguments.jobs < 1:
         raise FollowerError(f"--jobs must be 1 or more, not {arguments.jobs}")

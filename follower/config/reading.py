@@ -37,10 +37,11 @@ def read_settings(
     entries = _listed(table.pop("piece", []))
     if len(entries) > MAX_PIECES:
         raise FollowerError(f"{config} has {len(entries)} pieces, and the limit is {MAX_PIECES}")
-    written = read_table(table, _SECTIONS, config)
-    if "force" in written:
+    if "force" in table:
         raise FollowerError(f"{config}: force would hold for every run; give --force when it is needed")
-    given = read_table(options, _SECTIONS, None)
+    written = read_table(table, _SECTIONS, config)
+    given = read_table({key: value for key, value in options.items() if key != "force"}, _SECTIONS, None)
+    given["force"] = bool(options.get("force"))
     pieces = list(recorded) or [read_table(entry, [PieceSettings], config) for entry in entries]
     if score:
         pieces = [_entry_for(score, pieces, bool(recorded)) | {"score": score}]

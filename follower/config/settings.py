@@ -102,9 +102,7 @@ class OutputSettings:
     )
     control: Address | None = _setting(None, values.address, "[HOST:]PORT", "take OSC commands there")
     trace: Path | None = _setting(None, values.path, "FILE", "write CSV, a row for each 20 ms")
-    force: bool = _setting(
-        False, values.switch, "", "let an output replace a file that follower did not write"
-    )
+    force: bool = False  # an option, and no key: in a config it would hold for every run
     record: Path | None = _setting(None, values.path, "DIR", "keep the audio and commands, for replay")
     view: int | None = _setting(
         None, values.viewer_port, "PORT", f"serve the viewer (default port {VIEW_PORT})"
