@@ -14,6 +14,7 @@ class Limit(Enum):
     PARTS = 500, "parts"
     STAVES = 100, "staves in one part"
     BARS = 50_000, "bars"
+    PART_BARS = 1_000_000, "bars in all parts together"
     NOTES = 1_000_000, "notes"
     BAR_QUARTERS = 4_000, "quarter notes in one bar"
     QUARTERS = 400_000, "quarter notes of music"

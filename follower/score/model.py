@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
 EPSILON = 1e-6  # quarters; tuplets do not add up exactly in floating point
 
@@ -34,6 +35,15 @@ class Note:
     @property
     def end(self) -> float:
         return self.start + self.length
+
+
+class Harmony(NamedTuple):
+    """A chord symbol, at sounding pitch. A pitch class counts semitones from C."""
+
+    start: float
+    length: float
+    pitch_classes: tuple[int, ...]  # rising, with the bass among them
+    bass: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +108,7 @@ class Score:
     tempos: tuple[tuple[float, float], ...] = ()  # place and quarters a minute; often missing or far off
     sections: tuple[float, ...] = ()  # where the tempo may change at once: tempo words, double bars
     notated: bool = True  # False for MIDI, whose bars are only counted
+    harmonies: tuple[Harmony, ...] = ()  # by start
 
     @property
     def length(self) -> float:

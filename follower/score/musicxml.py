@@ -6,62 +6,81 @@ from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from follower.score import document
+from follower.score.bars import BAR_END, WrittenBar, line_up
+from follower.score.chords import harmonies
+from follower.score.doubling import without_doubling
 from follower.score.instruments import PIANO, program_of
 from follower.score.jumps import find_jumps
 from follower.score.limits import Limit
-from follower.score.model import Bar, Note, Part, Score, quarters_in
+from follower.score.model import Bar, Note, Part, Score
 from follower.score.notes import place, sounding_notes
-from follower.score.part import BAR_END, PartReader, WrittenBar
+from follower.score.part import PartReader
 from follower.score.sign_map import Signs
+from follower.score.signs import LEAPS as LEAPS
 from follower.score.signs import Kind, Sign
 from follower.score.text import plain
 
-LEAPS = (Kind.DA_CAPO, Kind.DAL_SEGNO, Kind.TO_CODA, Kind.FINE)
 HEADINGS = (Kind.CODA, Kind.CODA_HEADING, Kind.TRIO, Kind.OPENING)
 NEW_SECTION = (Kind.NEW_TEMPO, Kind.DOUBLE_BAR, Kind.FINAL_BAR, Kind.TRIO, Kind.OPENING, Kind.CODA_HEADING)
 
 
 def read_musicxml(data: bytes) -> Score:
-    header = Element("header")
-    written: list[WrittenBar] = []
-    readers: dict[str, PartReader] = {}
-    note_count = 0
-    for part, element in document.stream(data):
-        if part is None:
-            header.append(element)
-            continue
-        if part not in readers:
-            Limit.PARTS.check(len(readers) + 1)
-            readers[part] = PartReader(written)
-        note_count -= readers[part].note_count
-        readers[part].read(element)
-        note_count += readers[part].note_count
-        Limit.NOTES.check(note_count)
-
-    bars = _bars(written)
+    header, readers = _read_parts(data)
+    written, lengths, part_starts = line_up([reader.bars for reader in readers])
+    bars = _bars(written, lengths)
     starts = [bar.start for bar in bars]
     signs = sorted(_placed_signs(written, bars), key=lambda placed: placed[0])
     movements = [bar.start for before, bar in pairwise(bars) if bar.movement != before.movement]
     length = place(starts, -1, bars[-1].length) if bars else 0.0
     jumps = find_jumps(Signs(signs, [*starts, length], movements))
+    parts = tuple(reader.part for reader in readers)
     notes = [
         note
-        for index, reader in enumerate(readers.values())
-        for note in sounding_notes(reader.notes(), starts, index, jumps)
+        for index, reader in enumerate(readers)
+        for note in sounding_notes(reader.notes(), part_starts[index], index, jumps)
     ]
+    tablatures = {(index, staff) for index, reader in enumerate(readers) for staff in reader.tablatures}
+    notes = without_doubling(notes, tablatures, parts)
+    Limit.NOTES.check(len(notes))
     notes.sort(key=lambda note: (note.start, -note.grace, note.part, note.pitch))
     sections = {at for at, sign in signs if sign.kind in NEW_SECTION and 0 < at < length}
-    entries = {entry.get("id", ""): entry for entry in header.iter("score-part")}
+    symbols = [
+        (place(own_starts, bar, offset), chord)
+        for reader, own_starts in zip(readers, part_starts, strict=True)
+        for bar, offset, chord in reader.chords
+    ]
     return Score(
         title=_title(header),
-        parts=tuple(_part(key, entries.get(key), index) for index, key in enumerate(readers)),
+        parts=parts,
         bars=tuple(bars),
         notes=tuple(notes),
         jumps=jumps,
-        fermatas=_fermatas(written, starts, signs, notes),
+        fermatas=_fermatas(written, [*starts, length], signs, notes),
         tempos=tuple({at: sign.numbers[0] for at, sign in signs if sign.kind is Kind.TEMPO}.items()),
         sections=tuple(sorted(sections.union(movements))),
+        harmonies=harmonies(symbols, [*movements, length]),
     )
+
+
+def _read_parts(data: bytes) -> tuple[Element, list[PartReader]]:
+    header = Element("header")
+    readers: dict[str, PartReader] = {}
+    note_count = bar_count = 0
+    for key, element in document.stream(data):
+        if key is None:
+            header.append(element)
+            continue
+        if key not in readers:
+            Limit.PARTS.check(len(readers) + 1)
+            entry = next((entry for entry in header.iter("score-part") if entry.get("id", "") == key), None)
+            readers[key] = PartReader(_part(key, entry, len(readers)))
+        note_count -= readers[key].note_count
+        readers[key].read(element)
+        note_count += readers[key].note_count
+        bar_count += 1
+        Limit.NOTES.check(note_count)
+        Limit.PART_BARS.check(bar_count)
+    return header, list(readers.values())
 
 
 def _title(header: Element) -> str:
@@ -82,24 +101,23 @@ def _part(key: str, entry: Element | None, index: int) -> Part:
     return Part(name or instrument or f"Part {index + 1}", program, key)
 
 
-def _bars(written: list[WrittenBar]) -> list[Bar]:
+def _bars(written: list[WrittenBar], lengths: list[float]) -> list[Bar]:
     bars = []
-    restarts = _restarts(written)
+    restarts = _restarts(written, lengths)
     start, metre, movement = 0.0, (4, 4), 1
-    for index, bar in enumerate(written):
+    for index, (bar, length) in enumerate(zip(written, lengths, strict=True)):
         metre = bar.metre or metre
         movement += index in restarts
-        length = bar.length if bar.length > 1e-3 else quarters_in(metre)
         marks = dict.fromkeys(sign.text for _, sign in bar.signs if sign.kind is Kind.MARK)
-        bars.append(Bar(bar.number, round(start, 9), length, metre, movement, tuple(marks), bar.starts_page))
+        bars.append(Bar(bar.printed, round(start, 9), length, metre, movement, tuple(marks), bar.starts_page))
         start += length
     Limit.QUARTERS.check(start)
     return bars
 
 
-def _restarts(written: list[WrittenBar]) -> set[int]:
+def _restarts(written: list[WrittenBar], lengths: list[float]) -> set[int]:
     """The bars that begin a new movement: those from which the numbers count up from 0 or 1 again."""
-    numbered = [(index, int(bar.number)) for index, bar in enumerate(written) if bar.number.isdecimal()]
+    numbered = [(index, int(bar.printed)) for index, bar in enumerate(written) if bar.printed.isdecimal()]
     restarts = set()
     highest = 0
     for order, (index, count) in enumerate(numbered):
@@ -107,9 +125,7 @@ def _restarts(written: list[WrittenBar]) -> set[int]:
         if count <= 1 < highest and following == count + 1:
             before = written[index - 1]
             closed = any(offset == BAR_END for offset, _ in before.signs)
-            has_pickup = (
-                not before.number.isdecimal() and not closed and before.length < written[index].length
-            )
+            has_pickup = not before.printed.isdecimal() and not closed and lengths[index - 1] < lengths[index]
             restarts.add(index - 1 if has_pickup else index)
             highest = 0
         highest = max(highest, count)
@@ -120,7 +136,7 @@ def _placed_signs(written: list[WrittenBar], bars: list[Bar]) -> Iterator[tuple[
     """Words and signs stand near the barline that they mean, wherever there was room for them."""
     edges = [bar.start for bar in bars] + [round(bar.end, 9) for bar in bars[-1:]]
     for index, (source, bar) in enumerate(zip(written, bars, strict=True)):
-        barlines = [0.0, *sorted(source.inner_barlines), bar.length]
+        barlines = [0.0, *sorted(set(source.inner_barlines)), bar.length]
         is_new_metre = index > 0 and bar.metre != bars[index - 1].metre
         if is_new_metre and any(sign.kind is Kind.NEW_TEMPO for _, sign in source.signs):
             yield bar.start, Sign(Kind.OPENING)
@@ -133,11 +149,14 @@ def _placed_signs(written: list[WrittenBar], bars: list[Bar]) -> Iterator[tuple[
 
 
 def _fermatas(
-    written: list[WrittenBar], starts: list[float], signs: list[tuple[float, Sign]], notes: list[Note]
+    written: list[WrittenBar], edges: list[float], signs: list[tuple[float, Sign]], notes: list[Note]
 ) -> tuple[tuple[float, float], ...]:
     """One span for each hold. Where held notes overlap, time stops on the last to begin."""
     spans = [
-        (place(starts, index, offset), place(starts, index, offset + length))
+        (
+            place(edges, index, offset),
+            edges[index + 1] if length == BAR_END else place(edges, index, offset + length),
+        )
         for index, bar in enumerate(written)
         for offset, length in bar.fermatas
         if length > 0

@@ -30,6 +30,9 @@ class WrittenNote:
     neighbours: tuple[int, ...] = ()
     rolled: bool = False
     optional: bool = False
+    silent: bool = False  # it only shows where a finger goes
+    double: int = 0  # semitones to a second note that sounds with it
+    chord: int = 0  # counted in its voice
 
 
 class Voice:
@@ -50,6 +53,7 @@ class Voice:
         if not self.chords:
             self.begin_chord()
         self.chords[-1].append(note)
+        note.chord = len(self.chords)
         ties = [tie.get("type") for tie in element.findall("tie")]
         ornaments: list[Element] = []
         for notations in element.findall("notations"):
@@ -84,6 +88,7 @@ class Voice:
                 self._tremolos[len(self.chords) - 1] = mark.get("type", "single")
 
     def notes(self) -> Iterator[WrittenNote]:
+        self.chords = [[note for note in chord if not note.silent] for chord in self.chords]
         self._join_tremolos()
         following: WrittenNote | None = None
         for chord in filter(None, reversed(self.chords)):

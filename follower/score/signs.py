@@ -32,6 +32,9 @@ class Kind(Enum):
     MARK = auto()
 
 
+LEAPS = (Kind.DA_CAPO, Kind.DAL_SEGNO, Kind.TO_CODA, Kind.FINE)
+
+
 class Sign(NamedTuple):
     kind: Kind
     text: str = ""  # a mark, the name of a segno or coda, or the words of a jump

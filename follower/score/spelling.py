@@ -41,7 +41,8 @@ class Spelling:
     def __init__(self) -> None:
         self.key = [0.0] * 7
         self.transposition = 0.0
-        self.pitched = True
+        self.double = 0  # semitones to a second note that sounds with each
+        self.clef = ""
         self.staff_type = "regular"
         self.accidentals: dict[int, float] = {}  # by degree, until the bar ends
 
@@ -55,6 +56,8 @@ class Spelling:
     def set_transposition(self, transpose: Element) -> None:
         octaves = number(transpose.findtext("octave-change"), "the transposition")
         self.transposition = number(transpose.findtext("chromatic"), "the transposition") + 12 * octaves
+        double = transpose.find("double")
+        self.double = 0 if double is None else 12 if double.get("above") == "yes" else -12
 
     def read(self, note: Element, pitch: Element) -> tuple[int, int]:
         """The degree of a note and the MIDI number that it sounds."""
