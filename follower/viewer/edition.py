@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from follower.errors import FollowerError
+from follower.viewer.barring import fill_bars
 from follower.viewer.measures import staves_of
 from follower.viewer.shorthand import redraw_shorthand
 from follower.viewer.signposts import align_leaps, copy_barlines, copy_directions, spell_signs
@@ -26,16 +27,20 @@ class Order:
 
 def prepare(root: Element, part_id: str | None, bar_count: int, kept_bars: int) -> None:
     """Change a partwise score in place."""
-    parts = root.findall("part")
-    if max(map(len, parts), default=0) != bar_count:
+    written = root.findall("part")
+    parts = fill_bars(written, bar_count)
+    kept = next((each for each in written if part_id and each.get("id") == part_id), None)
+    shown = written if kept is None else [kept]
+    if misfits := [part for part in shown if part not in parts]:
+        raise FollowerError(
+            f"part {written.index(misfits[0]) + 1} has barlines of its own; show another part, or a PDF"
+        )
+    if {len(part) for part in parts} != {bar_count}:
         raise FollowerError("the file has changed since it was read")
     for part in parts:
         del part[kept_bars:]
-        part.extend(Element("measure") for _ in range(kept_bars - len(part)))
         spell_signs(part)
         align_leaps(part)
-    kept = next((each for each in parts if part_id and each.get("id") == part_id), None)
-    shown = parts if kept is None else [kept]
     copy_barlines(parts, shown[0])  # verovio reads those of the top part alone
     if kept is not None:
         copy_directions(parts, kept)

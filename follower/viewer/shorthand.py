@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from copy import deepcopy
 from xml.etree.ElementTree import Element
 
-from follower.score.musicxml import LEAPS
-from follower.score.signs import NOTE_VALUES, direction_signs, note_value
+from follower.score.signs import NOTE_VALUES, note_value
 from follower.score.text import number
 from follower.viewer.measures import Measure, Timed, measures_of, nested, staff_of, staves_of
+from follower.viewer.signposts import is_leap
 
 _REPEATS = ("measure-repeat", "beat-repeat", "slash")
 _SLASH_TYPES = {note_value(name, dots): (name, dots) for name in NOTE_VALUES for dots in (0, 1)}
@@ -184,8 +184,7 @@ def _marks(measure: Element) -> tuple[bool, bool]:
             closes |= child.get("location") != "left"
         else:
             opens = True
-            leaps = any(sign.kind in LEAPS for sign in direction_signs(child))
-            closes |= begun or leaps or bool(number(child.findtext("offset"), "an offset"))
+            closes |= begun or is_leap(child) or bool(number(child.findtext("offset"), "an offset"))
     return opens, closes
 
 

@@ -5,8 +5,7 @@ from copy import deepcopy
 from itertools import takewhile
 from xml.etree.ElementTree import Element
 
-from follower.score.musicxml import LEAPS
-from follower.score.signs import Kind, direction_signs
+from follower.score.signs import LEAPS, Kind, direction_signs
 from follower.score.text import folded, number
 from follower.viewer.measures import Measure, measures_of, nested
 
@@ -62,11 +61,16 @@ def spell_signs(part: Element) -> None:
                         printed[0].tag = sign.kind.name.lower()
 
 
+def is_leap(child: Element) -> bool:
+    """Whether this child of a <measure> is a Fine, D.C., D.S. or To Coda, which acts at the barline."""
+    return child.tag in ("direction", "sound") and any(sign.kind in LEAPS for sign in direction_signs(child))
+
+
 def align_leaps(part: Element) -> None:
     """Let a Fine or D.S. after a bar's last note end at the barline, or it would label the next bar."""
     for measure in part:
         for child in takewhile(lambda each: each.tag not in ("note", "backup"), reversed(measure)):
-            if child.tag == "direction" and any(sign.kind in LEAPS for sign in direction_signs(child)):
+            if is_leap(child):
                 for words in child.iter("words"):
                     words.set("halign", "right")
 

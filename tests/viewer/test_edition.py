@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from follower.errors import FollowerError
 from follower.score.load import load_score
 from follower.viewer.edition import Order
 from follower.viewer.typesetting import Typesetting
@@ -240,6 +241,53 @@ def test_a_fine_stands_over_the_bar_that_it_ends(draw):
 
 def test_a_segno_on_a_barline_is_drawn(draw):
     assert draw([notes("C"), barline("left", "<segno/>") + notes("D")]).count("repeatMark") == [0, 1]
+
+
+def numbered(**bars):
+    return {f'number="{name[1:]}"': bar for name, bar in bars.items()}
+
+
+def test_the_bars_that_a_long_rest_leaves_out_are_counted(draw):
+    closing = barline("right", '<repeat direction="backward"/>')
+    drawn = draw(numbered(b1=notes("C"), b2=rests(4) + REST + closing, b6=notes("DE"), b7=notes("F")))
+    assert (len(drawn.score.bars), drawn.bars, drawn.count("note")) == (7, [1, 2, 6, 7], [1, 0, 2, 1])
+    dotted = [bar.find("{*}g[@class='barLine']/{*}use") is not None for bar in drawn.all("measure")]
+    assert dotted == [False, True, False, False]
+
+
+@pytest.mark.parametrize("on_top", [True, False])
+@pytest.mark.parametrize(
+    ("bars", "counts"),
+    [
+        (numbered(b1=hands("C", "C"), b5=hands("D", "D")), [4, 2, 2, 2, 4]),
+        (numbered(b1=notes("C"), b2=rests(3) + REST, b5=notes("D")), [3, 2, 2, 2, 3]),
+        (numbered(b3=hands("C", "C"), b5=hands("D", "D")), [2, 2, 4, 2, 4]),
+        (numbered(b1=notes("C"), b2=notes("D")), [3, 3, 2, 2, 2]),
+    ],
+    ids=["skips", "rests", "enters late", "ends early"],
+)
+def test_a_part_that_leaves_out_bars_is_drawn_where_it_sounds(draw, bars, counts, on_top):
+    parts = (bars, PLAYING) if on_top else (PLAYING, bars)
+    drawn = draw(*parts)
+    sounding = [sum(note.start == bar.start for note in drawn.score.notes) + 1 for bar in drawn.score.bars]
+    assert drawn.count("note") == sounding == counts
+    alone = draw(*parts, part=parts.index(bars))
+    with_notes = [bar for bar, count in zip(alone.bars, alone.count("note"), strict=True) if count]
+    assert with_notes == [bar for bar, count in enumerate(counts, 1) if count > 2]
+
+
+def test_a_part_with_barlines_of_its_own_is_named_and_the_others_are_drawn(draw):
+    half = notes("CD").split("</note>")[0] + "</note>"
+    free = {'number="1"': half, **{f'number="X{n}" non-controlling="yes"': half for n in range(9)}}
+    for shown in (None, 1):
+        with pytest.raises(FollowerError, match="part 2 has barlines of its own"):
+            draw(PLAYING, free, part=shown)
+    assert draw(PLAYING, free, part=0).count("note") == [2] * 5
+
+
+def test_a_part_marked_as_free_is_drawn_if_its_barlines_fit(draw):
+    free = {'number="1"': notes("C"), **{f'number="{n}" non-controlling="yes"': notes("C") for n in "2345"}}
+    assert draw(PLAYING, free).count("note") == [3] * 5
 
 
 @pytest.mark.parametrize("seed", range(12))
