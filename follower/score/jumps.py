@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from follower.score.limits import Limit
 from follower.score.model import Jump, JumpKind
+from follower.score.returns import coda_of, find_returns
 from follower.score.sign_map import Signs
-from follower.score.signs import Kind
+from follower.score.signs import AFTER_JUMP, Kind
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,20 @@ class Ending:
 def find_jumps(signs: Signs) -> tuple[Jump, ...]:
     groups = _ending_groups(signs)
     repeats = list(_repeats(signs, groups))
-    returns = list(_returns(signs, repeats, groups))
-    leaps_back = [jump.origin for jump in repeats + returns if jump.target < jump.origin]
-    skips = [jump for group in groups for jump in _ending_skips(group, leaps_back)]
+
+    def arrivals(at: float) -> int:
+        if any(ending.start < at <= ending.end for group in groups for ending in group):
+            return 1
+        return 1 + sum(len(repeat.passes) for repeat in repeats if repeat.target < at <= repeat.origin)
+
+    returns = list(find_returns(signs, repeats, arrivals))
+    backs = [jump for jump in returns if jump.target < jump.origin]
+    skips = list(_leaps_out_of_repeats(signs, repeats, backs))
+    for group in groups:
+        rounds = _rounds(group, repeats, backs)
+        skips += _ending_skips(group, repeats + backs, rounds)
+        first, last = group[0].start, group[-1].end
+        repeats = [replace(j, rounds=rounds) if rounds and first < j.origin <= last else j for j in repeats]
     jumps = dict.fromkeys(jump for jump in repeats + skips + returns if jump.origin != jump.target)
     return tuple(sorted(jumps, key=lambda jump: jump.origin))
 
@@ -78,12 +90,14 @@ def _repeats(signs: Signs, groups: list[list[Ending]]) -> Iterator[Jump]:
     waiting = list(reversed(signs.of[Kind.REPEAT_START]))
     opened: list[float] = []
     targets: dict[int, float] = {}  # by group of endings
+    # One that names its time through may stand inside a repeat.
+    da_capos = [at for at, sign in signs.of[Kind.DA_CAPO].items() if not sign.numbers]
     closed = 0.0
     for origin, sign in signs.of[Kind.REPEAT_END].items():
         while waiting and waiting[-1] < origin:
             opened.append(waiting.pop())
         # A start that was never closed is forgotten with its movement, or at a D.C.
-        after_return = max(signs.before(Kind.DA_CAPO, 0, origin), default=0.0)
+        after_return = max((at for at in da_capos if at < origin), default=0.0)
         earliest = max(signs.piece_start(origin), after_return)
         forgotten = earliest if opened and opened[-1] < closed else signs.movement_start(origin)
         opened = [at for at in opened if at >= max(forgotten, after_return)]
@@ -100,61 +114,52 @@ def _repeats(signs: Signs, groups: list[list[Ending]]) -> Iterator[Jump]:
         closed = origin
         if ending:
             targets[group] = target
-            passes = tuple(range(1, len(ending.passes) + 1))
+            # Nobody goes back after the last pass, as in the second of the endings 1, 3 and 2, 4.
+            is_last = len(groups[group]) > 1 and max(ending.passes) == _last_pass(groups[group])
+            passes = tuple(range(1, len(ending.passes) + 1 - is_last))
         if target < origin:
-            yield Jump(origin, target, JumpKind.REPEAT, passes)
+            yield Jump(origin, target, JumpKind.REPEAT, passes, sign.text == AFTER_JUMP)
 
 
-def _ending_skips(group: list[Ending], leaps_back: list[float]) -> Iterator[Jump]:
+def _last_pass(group: list[Ending]) -> int:
+    return max(max(ending.passes) for ending in group)
+
+
+def _leads_back(ending: Ending, leaps: list[Jump]) -> bool:
+    return any(leap.target < ending.start < leap.origin <= ending.end for leap in leaps)
+
+
+def _rounds(group: list[Ending], repeats: list[Jump], backs: list[Jump]) -> tuple[int, ...]:
+    """The last pass of each visit, if a D.C. or D.S. after the endings brings their later passes."""
+    if len(group) == 1 or not any(b.target < group[0].start and group[-1].end <= b.origin for b in backs):
+        return ()
+    onward = {count for ending in group if not _leads_back(ending, repeats) for count in ending.passes}
+    rounds = tuple(sorted({*onward, _last_pass(group)}))
+    return rounds if len(rounds) > 1 else ()
+
+
+def _ending_skips(group: list[Ending], leaps: list[Jump], rounds: tuple[int, ...]) -> Iterator[Jump]:
     first, last = group[0], group[-1]
-    if not any(first.start < origin <= last.end for origin in leaps_back):
+    if not rounds and not any(first.start < leap.origin <= last.end for leap in leaps):
         return
     for ending in group[1:]:
-        yield Jump(first.start, ending.start, JumpKind.ENDING, ending.passes)
+        yield Jump(first.start, ending.start, JumpKind.ENDING, ending.passes, rounds=rounds)
     if len(group) == 1:  # the second ending has no bracket
         yield Jump(first.start, first.end, JumpKind.ENDING, (max(first.passes) + 1,))
+    for ending in group[:-1]:
+        if set(ending.passes) & {*rounds, _last_pass(group)}:
+            yield Jump(ending.end, last.end, JumpKind.PAST_ENDINGS)
 
 
-def _returns(signs: Signs, repeats: list[Jump], groups: list[list[Ending]]) -> Iterator[Jump]:
-    """Each D.C. and D.S., with the Fine or the leap to the coda that it brings into force."""
-
-    def arrivals(at: float) -> int:
-        if any(ending.start < at <= ending.end for group in groups for ending in group):
-            return 1
-        return 1 + sum(len(repeat.passes) for repeat in repeats if repeat.target < at <= repeat.origin)
-
-    for origin, sign in sorted({**signs.of[Kind.DA_CAPO], **signs.of[Kind.DAL_SEGNO]}.items()):
-        segnos = [at for at in signs.of[Kind.SEGNO] if at < origin]
-        if sign.kind is Kind.DAL_SEGNO and segnos:
-            named = [at for at in segnos if signs.name(Kind.SEGNO, at) == sign.text]
-            back = Jump(origin, max(named or segnos), JumpKind.DAL_SEGNO)
-        else:
-            back = Jump(origin, _capo(signs, origin), JumpKind.DA_CAPO)
-        if back.target < origin:
-            yield replace(back, passes=(arrivals(origin),))
-            if leap := _way_out(signs, back, sign.text):
-                yield replace(leap, passes=(arrivals(leap.origin) + 1,))
-
-
-def _capo(signs: Signs, origin: float) -> float:
-    """A trio may count its bars anew, and its da capo still leads to the minuet before it."""
-    start = signs.movement_start(origin)
-    ends = [at for kind in (Kind.FINE, Kind.TRIO) for at in signs.of[kind] if start <= at < origin and at > 0]
-    return signs.piece_start(min(ends)) if ends else start
-
-
-def _way_out(signs: Signs, back: Jump, words: str) -> Jump | None:
-    start, end = back.target, back.origin
-    fines = signs.before(Kind.FINE, start, end)
-    leaps = signs.before(Kind.TO_CODA, start, end) or signs.before(Kind.CODA, start, end)
-    if leaps and not (fines and "fine" in words):
-        next_movement = min((at for at in signs.movements if at > end), default=signs.length)
-        codas = [at for kind in (Kind.CODA, Kind.CODA_HEADING) for at in signs.of[kind]]
-        codas = [at for at in codas if end <= at < next_movement]
-        leap = signs.of[Kind.TO_CODA].get(leaps[-1])
-        named = [at for at in codas if leap and signs.name(Kind.CODA, at) == leap.text]
-        return Jump(leaps[-1], min(named or codas, default=end), JumpKind.CODA)
-    for kind in (Kind.FINE, Kind.TRIO, Kind.BARLINE_FERMATA, Kind.FINAL_BAR):
-        if stops := signs.before(kind, start, end):
-            return Jump(stops[0], end, JumpKind.FINE)
-    return None
+def _leaps_out_of_repeats(signs: Signs, repeats: list[Jump], backs: list[Jump]) -> Iterator[Jump]:
+    """With no D.C. or D.S., a To Coda, or a Fine that names its time, leaves a repeat on the last pass."""
+    for kind in (Kind.TO_CODA, Kind.FINE):
+        for at, sign in signs.of[kind].items():
+            around = next((repeat for repeat in repeats if repeat.target < at < repeat.origin), None)
+            if around is None or any(back.target < at <= back.origin for back in backs):
+                continue
+            if sign.numbers or (kind is Kind.TO_CODA and not sign.only_words):
+                target = signs.movement_end(at) if kind is Kind.FINE else coda_of(signs, at, around.origin)
+                count = max(int(min(sign.numbers, default=2)), 2)
+                repeats[repeats.index(around)] = replace(around, passes=tuple(range(1, count)))
+                yield Jump(at, target, JumpKind.ENDING, (count,))

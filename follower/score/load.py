@@ -12,6 +12,7 @@ from follower.errors import FollowerError
 from follower.messages import printable, reason
 from follower.score import document
 from follower.score.limits import Limit
+from follower.score.midi import read_midi
 from follower.score.model import Score
 from follower.score.musicxml import read_musicxml
 from follower.score.text import plain
@@ -35,12 +36,8 @@ def load_score(path: str | os.PathLike[str]) -> Score:
     file = Path(path)
     with _naming(file), _without_cycle_search():
         data = _content(file)
-        if header := MIDI.match(data):
-            from follower.score.midi import read_midi  # pretty_midi is slow to import
-
-            score = read_midi(data[header.end() :])
-        else:
-            score = read_musicxml(data)
+        header = MIDI.match(data)
+        score = read_midi(data[header.end() :]) if header else read_musicxml(data)
         if not score.notes:
             raise FollowerError("the score has no pitched notes to follow")
     return score if score.title else replace(score, title=plain(file.stem))

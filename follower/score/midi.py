@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from follower.score.limits import Limit
-from follower.score.midi_file import read_content
+from follower.score.midi_events import MARKER, METRE, TEMPO
+from follower.score.midi_file import read_content, text_of
 from follower.score.model import EPSILON, Bar, Note, Score, quarters_in
-from follower.score.text import plain
 
 DEFAULT_TEMPO = 120.0  # quarters a minute, as the MIDI standard has it
 CHORD_SECONDS = 0.04  # how far the notes of a played chord spread
@@ -24,13 +24,14 @@ def read_midi(data: bytes) -> Score:
     tempos: dict[float, float] = {}
     metres = {0.0: (4, 4)}
     markers = []
-    for tick, meta in content.metas:
-        if meta.type == "set_tempo" and meta.tempo:
-            tempos[tick / resolution] = 60e6 / meta.tempo
-        elif meta.type == "time_signature" and meta.numerator and meta.denominator <= 128:
-            metres[tick / resolution] = (meta.numerator, meta.denominator)
-        elif meta.type == "marker" and plain(meta.text):
-            markers.append((tick / resolution, plain(meta.text)))
+    for meta in content.metas:
+        at, stated = meta.tick / resolution, meta.data
+        if meta.kind == TEMPO and len(stated) >= 3 and any(stated[:3]):
+            tempos[at] = 60e6 / int.from_bytes(stated[:3])
+        elif meta.kind == METRE and len(stated) >= 2 and stated[0] and stated[1] <= 7:
+            metres[at] = (stated[0], 2 ** stated[1])
+        elif meta.kind == MARKER and text_of(meta):
+            markers.append((at, text_of(meta)))
     played = [
         Note(start / resolution, (end - start) / resolution, pitch, part)
         for start, end, pitch, part in content.notes

@@ -80,6 +80,7 @@ def quarters_in(metre: tuple[int, int]) -> float:
 class JumpKind(StrEnum):
     REPEAT = "repeat"
     ENDING = "ending"  # from the start of the first ending to the start of a later one
+    PAST_ENDINGS = "past the endings"  # from the end of one that does not lead back, over those after it
     DA_CAPO = "da capo"
     DAL_SEGNO = "dal segno"
     CODA = "to coda"
@@ -95,6 +96,10 @@ class Jump:
     target: float
     kind: JumpKind
     passes: tuple[int, ...] = (1,)  # the arrivals at `origin`, from 1, on which it is written to be taken
+    with_repeats: bool = False  # this repeat is also played after a D.C. or D.S.; or after this one, all are
+    rounds: tuple[
+        int, ...
+    ] = ()  # of endings that number on after a D.C. or D.S.: the last pass of each visit
 
 
 @dataclass(frozen=True)

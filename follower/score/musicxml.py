@@ -141,6 +141,9 @@ def _placed_signs(written: list[WrittenBar], bars: list[Bar]) -> Iterator[tuple[
         if is_new_metre and any(sign.kind is Kind.NEW_TEMPO for _, sign in source.signs):
             yield bar.start, Sign(Kind.OPENING)
         for offset, sign in source.signs:
+            opens = offset == 0 and (index == 0 or bar.movement != bars[index - 1].movement)
+            if opens and sign.only_words and sign.kind in (Kind.DA_CAPO, Kind.DAL_SEGNO):
+                continue  # a title, such as "Aria da capo"
             if sign.kind in LEAPS:
                 offset = next((line for line in barlines[1:] if line >= offset), bar.length)
             elif sign.kind in HEADINGS and offset < bar.length:

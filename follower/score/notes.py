@@ -120,7 +120,11 @@ def sounding_notes(
 
     A note that is tied over a leap, into a later ending or a coda, is not struck and so is left out.
     """
-    origins = {jump.target: jump.origin for jump in jumps if jump.kind in (JumpKind.ENDING, JumpKind.CODA)}
+    origins = {
+        jump.target: jump.origin
+        for jump in jumps
+        if jump.kind in (JumpKind.ENDING, JumpKind.PAST_ENDINGS, JumpKind.CODA)
+    }
 
     def start_of(note: WrittenNote) -> float:
         return place(bar_starts, note.bar, note.offset)

@@ -71,6 +71,7 @@ class Navigator:
         self.jumps: tuple[Jump, ...] = tuple(sorted([*score.jumps, *cuts], key=lambda jump: jump.origin))
         self._origins = [jump.origin for jump in self.jumps]
         self._owners = owners(self.jumps)
+        self._returns = [index for index, jump in enumerate(self.jumps) if jump.kind in RETURNS]
         self._members: dict[int, list[Jump]] = {}
         for jump, owner in zip(self.jumps, self._owners, strict=True):
             self._members.setdefault(owner, []).append(jump)
@@ -108,7 +109,7 @@ class Navigator:
             self._in_doubt.discard(owner)
             for inner in range(bisect_right(self._origins, jump.target), self._at(jump.origin).stop):
                 other = self.jumps[inner]
-                is_inside = other.kind is JumpKind.REPEAT and other.target >= jump.target
+                is_inside = other.kind is JumpKind.REPEAT and (other.target >= jump.target or other.rounds)
                 if is_inside and self._owners[inner] != owner:
                     self._taken.pop(self._owners[inner], None)
                     self._in_doubt.discard(self._owners[inner])
@@ -150,33 +151,83 @@ class Navigator:
         jump, owner = self.jumps[index], self._owners[index]
         if jump.kind is JumpKind.CUT:
             return Odds.NO if self._taken[owner] else Odds.YES
+        if jump.kind is JumpKind.PAST_ENDINGS:
+            return Odds.OPEN if self._is_unsure(jump.origin) else Odds.YES
+        if jump.kind is JumpKind.ENDING and (jump.rounds or self.jumps[owner].kind is JumpKind.REPEAT):
+            return self._ending_odds(jump)
         if self.jumps[owner].kind is not JumpKind.REPEAT and jump.kind not in RETURNS:
             if owner in self._in_doubt:
                 return Odds.OPEN
-            return Odds.YES if owner == self._returned else Odds.NO
+            is_due = owner == self._returned and self._taken[owner] >= len(self.jumps[owner].passes)
+            return Odds.YES if is_due else Odds.NO
         again = self._again(owner)
-        skips = [other for other in self._members[owner] if other.kind is JumpKind.ENDING]
-        if jump.kind is not JumpKind.ENDING:
-            if not skips or owner in self._in_doubt:
-                return again
-            # Whoever plays a first ending has chosen to repeat.
-            return {Odds.OPEN: Odds.YES, Odds.RARELY: Odds.OPEN}.get(again, again)
-        if jump is max(skips, key=lambda skip: max(skip.passes)):
-            return again.opposite
-        due = self._taken[owner] + 1 in jump.passes and again in (Odds.OPEN, Odds.YES)
-        return Odds.OPEN if owner in self._in_doubt else Odds.YES if due else Odds.NO
+        if owner in self._in_doubt or all(
+            other.kind is not JumpKind.ENDING for other in self._members[owner]
+        ):
+            return again
+        # Whoever plays a first ending has chosen to repeat.
+        return {Odds.OPEN: Odds.YES, Odds.RARELY: Odds.OPEN}.get(again, again)
+
+    def _ending_odds(self, jump: Jump) -> Odds:
+        """The skip to an ending is taken on its pass, and to the last of this visit if nobody repeats."""
+        skips = [i for i in self._at(jump.origin) if self.jumps[i].kind is JumpKind.ENDING]
+        owner = next((o for i in skips if self.jumps[o := self._owners[i]].kind is JumpKind.REPEAT), None)
+        if owner in self._in_doubt or (jump.rounds and self._is_unsure(jump.origin)):
+            return Odds.OPEN
+        if owner is None:
+            return Odds.YES if self._passes(jump)[-1] in jump.passes else Odds.NO
+        if not jump.rounds:
+            skips = [i for i in skips if self._owners[i] == owner]
+        again = self._again(owner)
+        passes = self._passes(jump) if jump.rounds else range(1, self._written_passes(owner) + 1)
+        numbered = {count for i in skips for count in self.jumps[i].passes}
+        last = passes[-1] if jump.rounds else max(passes[-1], *numbered)
+        is_due = passes[0] + self._taken[owner] in jump.passes and again in (Odds.OPEN, Odds.YES)
+        if last in jump.passes:
+            return Odds.YES if is_due else again.opposite
+        return Odds.NO if not is_due else Odds.YES if last in numbered else again
+
+    def _returns_over(self, place: float) -> list[int]:
+        return [i for i in self._returns if self.jumps[i].target < place <= self.jumps[i].origin]
+
+    def _is_unsure(self, place: float) -> bool:
+        """Whether nobody knows if this is the visit after a D.C. or D.S."""
+        return not self._in_doubt.isdisjoint(self._returns_over(place))
+
+    def _passes(self, jump: Jump) -> range:
+        """Those of this visit to endings that number on. After the last, only the last ending is played."""
+        visit = sum(self._taken[index] for index in self._returns_over(jump.origin))
+        if visit >= len(jump.rounds):
+            return range(jump.rounds[-1], jump.rounds[-1] + 1)
+        return range((0, *jump.rounds)[visit] + 1, jump.rounds[visit] + 1)
+
+    def _written_passes(self, owner: int) -> int:
+        leaps = [other for other in self._members[owner] if other.target < other.origin]
+        return 1 + max(sum(len(leap.passes) for leap in leaps), 1)
 
     def _again(self, owner: int) -> Odds:
         """Whether the music that a repeat, D.C. or D.S. leads back over will be played once more."""
-        jump = self.jumps[owner]
-        if owner in self._in_doubt:
+        jump, said = self.jumps[owner], self._said[owner]
+        if owner in self._in_doubt or (jump.rounds and self._is_unsure(jump.origin)):
             return Odds.OPEN
-        repeats = [other for other in self._members[owner] if other.kind is JumpKind.REPEAT]
-        if self._taken[owner] >= max(sum(len(repeat.passes) for repeat in repeats), 1):
+        if self._taken[owner] + 1 >= (
+            len(self._passes(jump)) if jump.rounds else self._written_passes(owner)
+        ):
             return Odds.NO
-        if repeats and self._returned is not None and jump.origin <= self.jumps[self._returned].origin:
-            return Odds.NO if self._said[owner] is Odds.NO else Odds.RARELY
-        return self._said[owner]
+        if jump.kind in RETURNS:
+            return self._after_its_repeat(jump, said)
+        back = None if self._returned is None or jump.rounds else self.jumps[self._returned]
+        if back and jump.origin <= back.origin and not (back.with_repeats or jump.with_repeats):
+            return Odds.NO if said is Odds.NO else Odds.RARELY
+        return said
+
+    def _after_its_repeat(self, jump: Jump, said: Odds) -> Odds:
+        """A D.C. or D.S. that is written for a later pass of the repeat around it waits for that pass."""
+        for other, owner in zip(self.jumps, self._owners, strict=True) if jump.passes[0] > 1 else ():
+            is_around = other.kind is JumpKind.REPEAT and other.target < jump.origin < other.origin
+            if is_around and said is not Odds.NO and self._taken[owner] + 1 < jump.passes[0]:
+                return {Odds.YES: Odds.NO, Odds.OPEN: Odds.OPEN}.get(self._again(owner), said)
+        return said
 
     def _what_was_said(self, score: Score, route: Route) -> dict[int, Odds]:
         repeat = {"auto": Odds.OPEN, "all": Odds.YES, "none": Odds.NO}[route.repeats]

@@ -49,6 +49,9 @@ class Signs:
         """Where the movement that runs up to a place began, going by bar numbers."""
         return max((start for start in self.movements if start < end), default=0.0)
 
+    def movement_end(self, start: float) -> float:
+        return min((at for at in self.movements if at > start), default=self.length)
+
     def piece_start(self, end: float) -> float:
         """The same where the numbers run on, and only a final barline or an opening parts the movements."""
         start = self.movement_start(end)

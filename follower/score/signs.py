@@ -22,6 +22,7 @@ class Kind(Enum):
     DA_CAPO = auto()
     DAL_SEGNO = auto()
     FINE = auto()
+    WITH_REPEATS = auto()  # words that belong to a D.C. or D.S.
     TRIO = auto()  # where a da capo ends if no Fine is written
     OPENING = auto()  # of a dance, or of a new metre and tempo: perhaps a movement that numbers on
     DOUBLE_BAR = auto()
@@ -37,9 +38,10 @@ LEAPS = (Kind.DA_CAPO, Kind.DAL_SEGNO, Kind.TO_CODA, Kind.FINE)
 
 class Sign(NamedTuple):
     kind: Kind
-    text: str = ""  # a mark, the name of a segno or coda, or the words of a jump
-    numbers: tuple[float, ...] = ()  # passes, or quarters a minute
+    text: str = ""  # a mark, the name of a segno or coda, or AFTER_JUMP for a repeat
+    numbers: tuple[float, ...] = ()  # passes, times through, or quarters a minute
     only_words: bool = False  # so its place is where there was room to print it
+    words: str = ""  # of a jump, without case or accents
 
 
 NOTE_VALUES: dict[str, float] = {
@@ -63,7 +65,31 @@ BAR_STYLES = {
     "heavy-heavy": Kind.DOUBLE_BAR,
     "light-heavy": Kind.FINAL_BAR,
 }
-SEGNO_GLYPH, CODA_GLYPH = "[\U0001d10b\ue047]", "[\U0001d10c\ue048]"  # Unicode and SMuFL
+AFTER_JUMP = "after-jump"
+SEGNO_GLYPH, CODA_GLYPH = "\U0001d10b", "\U0001d10c"
+# What stands for the signs: characters of Unicode, of SMuFL and of the Opus fonts; and those of Maestro.
+GLYPHS = {
+    f"[{SEGNO_GLYPH}\ue047\ue04a\ue04b]|(?<!\\S)[$§](?!\\S| \\d)": " <segno> ",
+    f"[{CODA_GLYPH}\ue048\ue049\u2295\u2316]|(?<!\\S)Ø(?!\\S)": " <coda> ",
+    "\ue045": " D.S. ",
+    "\ue046": " D.C. ",
+}
+FONT_GLYPHS = {r"(?<!\S)%(?!\S)": " <segno> ", "(?<!\\S)(?:Þ|\ufb01|fi)(?!\\S)": " <coda> "}
+MUSIC_FONT = re.compile("maestro|engraver|petrucci|sonata|jazz|broadway|opus|inkpen|reprise|helsinki", re.I)
+SYMBOLS = {"segno": "<segno>", "coda": "<coda>", "dalSegno": "D.S.", "daCapo": "D.C."}  # SMuFL names begin so
+NAMED_GLYPH = re.compile(r"\b(to(?: the)?|al|alla|dal|zur|la) <(segno|coda)>", re.I)
+TO_THE_SEGNO = r"\b(?:al|to(?: the)?|zum) (?:segno|sign)\b"
+WITH_REPEATS = r"\b(?:con|colla|with|mit|avec)(?: \w+)? (?:r[ei]p(?:et|ea|l|r|\b)|wiederh)"
+# "D.C." before a capitalised word that is no part of an instruction is part of a name or a title.
+NAME = re.compile(
+    r"(?i:washington,? d\. ?c\b)|(?i:\bd\. ?[cs]\.|\bda capo) (?=[A-Z][a-z])"
+    r"(?!(?i:all?a?|dal|del|sino?|fino?|fine|e|poi|con|colla|senza|ma|to|with|without|no|and|then|ad|last|for"
+    r"|twice|only|until|repeat\w*|verse|chorus|bis|mit|ohne|und|jusqu\w*|sans|avec|et|il|la|coda|segno|trio"
+    r"|m[ei]n\w*|scherzo|allegr\w*|presto|tempo|gavotte|bourr\w*|passepied|marcia|rond\w*|tutti|[iv]+)\b)"
+)
+PASS_LIST = re.compile(
+    r"(?:\d+|[-\u2013.,;/&+ ]|st|nd|rd|th|and|und?|et?|times?|x|mal|fois|volta|[ao])+", re.I
+)
 # As in "tacet on D.S.", which speaks of a jump that stands elsewhere.
 MENTION = re.compile(
     r"\b(?:on|after|at|for|senza|dopo|nel|beim?|nach|ohne|sans|apres)(?: the| il| dem)? "
@@ -71,13 +97,11 @@ MENTION = re.compile(
 )
 # The first that matches decides, so that "D.C. al Fine" is not also a Fine.
 WORDS = {
-    Kind.DAL_SEGNO: rf"\bd\. ?s\b|^ds\b|\bdal ?(?:segno|{SEGNO_GLYPH})|\bda capo dal\b",
+    Kind.DAL_SEGNO: r"\bd\. ?s\b|^ds\b|\bdal ?segno|\bda capo dal\b|^al segno\b",
     Kind.DA_CAPO: r"\bd\. ?c\b|^dc\b|\bda ?capo\b",
-    Kind.TO_CODA: rf"^\W*(?:to|al|alla|zur|a la)(?: the)? ?(?:coda\b|{CODA_GLYPH})",
+    Kind.TO_CODA: r"^\W*(?:to|al|alla|zur|a la)(?: the)? ?coda\b",
     Kind.FINE: r"^\W*(?:il )?(?:fine|fin|ende)\W*$",
-    Kind.SEGNO: rf"^{SEGNO_GLYPH}$",
-    Kind.CODA: rf"^{CODA_GLYPH}",
-    Kind.CODA_HEADING: r"^\W*coda\W*$",
+    Kind.CODA_HEADING: r"^\W*coda(?: (?:i+|\d))?\W*$",
     Kind.TRIO: (
         r"^\W*(?:trio|alternativo|maggiore|minore|(?:m[ei]nuet\w*|bourree|gavotte|passepied) (?:ii|2))\b"
     ),
@@ -102,15 +126,28 @@ def barline_signs(barline: Element) -> Iterator[Sign]:
         elif mark.tag == "repeat":
             times = max(number(mark.get("times"), "the count of a repeat"), 2)
             Limit.PASSES.check(times)
-            yield Sign(Kind.REPEAT_END, numbers=(times,))
+            yield Sign(Kind.REPEAT_END, AFTER_JUMP if mark.get(AFTER_JUMP) == "yes" else "", (times,))
         elif mark.tag == "ending" and mark.get("type") == "start":
-            yield Sign(Kind.ENDING_START, numbers=_passes(mark.text) or _passes(mark.get("number")))
+            yield Sign(Kind.ENDING_START, numbers=_ending_passes(mark))
         elif mark.tag == "ending":
             yield Sign(Kind.ENDING_END)
         elif mark.tag == "fermata":
             yield Sign(Kind.BARLINE_FERMATA)
-        elif mark.tag in ("segno", "coda"):
-            yield Sign(SOUNDS[mark.tag], plain(barline.get(mark.tag)))
+    for tag in ("segno", "coda"):
+        if barline.get(tag) or barline.find(tag) is not None:
+            yield Sign(SOUNDS[tag], plain(barline.get(tag)))
+
+
+def _ending_passes(ending: Element) -> tuple[int, ...]:
+    """Its numbers; but some programs print "1.-3." and number it 1. Other words may name a bar."""
+    stated, text = _passes(ending.get("number")), plain(ending.text)
+    listed = PASS_LIST.match(text)
+    if not listed or (stated and re.search(r"\d{3}", listed[0])):
+        return stated
+    if stated and not re.match(r"\(|$", text[listed.end() :]):
+        return stated
+    printed = _passes(listed[0])
+    return stated if set(printed) <= set(stated) else printed
 
 
 def _passes(text: str | None) -> tuple[int, ...]:
@@ -124,15 +161,17 @@ def _passes(text: str | None) -> tuple[int, ...]:
 
 def direction_signs(direction: Element) -> Iterator[Sign]:
     """The signs of a <direction>, or of a <sound> that stands alone."""
-    words = folded(" ".join(word for piece in direction.iter("words") for word in (piece.text or "").split()))
-    words = MENTION.sub("", words[:LONGEST_TEXT])
+    text = _text(direction)
+    glyphs = re.findall("<(segno|coda)>", text)
+    words = "" if NAME.search(text) else MENTION.sub("", folded(re.sub("<(segno|coda)>", "", text).strip()))
     said = (
         next((kind for kind, pattern in WORDS.items() if re.search(pattern, words)), None) if words else None
     )
-    signs = {said: Sign(said, words, only_words=True)} if said else {}
-    for tag in ("segno", "coda"):
-        if next(direction.iter(tag), None) is not None and said not in (Kind.DAL_SEGNO, Kind.TO_CODA):
-            signs[SOUNDS[tag]] = Sign(SOUNDS[tag])
+    signs = {said: Sign(said, only_words=True, words=words)} if said else {}
+    if said not in (Kind.DA_CAPO, Kind.DAL_SEGNO, Kind.TO_CODA):
+        signs.update((SOUNDS[tag], Sign(SOUNDS[tag])) for tag in glyphs)
+    if words and re.search(WITH_REPEATS, words):
+        signs[Kind.WITH_REPEATS] = Sign(Kind.WITH_REPEATS)
     for metronome in direction.iter("metronome"):
         signs[Kind.NEW_TEMPO] = Sign(Kind.NEW_TEMPO)
         beat = note_value(metronome.findtext("beat-unit"), len(metronome.findall("beat-unit-dot")))
@@ -141,13 +180,29 @@ def direction_signs(direction: Element) -> Iterator[Sign]:
         signs.update(_tempo(sound.get("tempo"), 1.0))
         for name, kind in SOUNDS.items():
             if sound.get(name, "no") != "no":
-                signs[kind] = Sign(kind, plain(sound.get(name)))
+                signs[kind] = Sign(kind, plain(sound.get(name)), _passes(sound.get("time-only")), words=words)
         if sound.get("tocoda"):
             signs.pop(Kind.CODA, None)
     yield from signs.values()
     for mark in direction.iter("rehearsal"):
         if text := plain(mark.text):
             yield Sign(Kind.MARK, text)
+
+
+def _text(direction: Element) -> str:
+    """Its words. A sign is spelled out after "to" or "al", and is <segno> or <coda> where it stands alone."""
+    pieces = []
+    for element in direction.iter():
+        if element.tag == "words":
+            piece = (element.text or "")[: 2 * LONGEST_TEXT]
+            in_music_font = MUSIC_FONT.search(element.get("font-family", ""))
+            for glyph, name in (GLYPHS | FONT_GLYPHS if in_music_font else GLYPHS).items():
+                piece = re.sub(glyph, name, piece)
+            pieces.append(piece)
+        elif element.tag in ("segno", "coda", "symbol"):
+            name = plain(element.text) if element.tag == "symbol" else element.tag
+            pieces += [spelled for start, spelled in SYMBOLS.items() if name.startswith(start)]
+    return NAMED_GLYPH.sub(r"\1 \2", " ".join(" ".join(pieces).split())[:LONGEST_TEXT])
 
 
 def _tempo(text: str | None, beat: float) -> dict[Kind, Sign]:

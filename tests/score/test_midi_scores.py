@@ -133,3 +133,52 @@ def test_names_and_markers_in_the_encodings_that_programs_write(load, encoding):
     score = load(header, [(0, meta(0x03, part.encode(encoding))), *SCALE])
     assert (score.title, score.parts[0].name, score.bars[0].marks) == (title, part, (mark,))
     assert score.parts[0].program == 74
+
+
+@pytest.mark.parametrize(
+    ("inside", "between"), [(b"", b"XFKM\0\0\0\4MTrk"), (b"\0\0\x90", b""), (b"", b"\0")]
+)
+def test_other_chunks_and_padding_are_passed_over(saved, inside, between):
+    first, second = midi(SCALE)[22:] + inside, midi(played(1920, 67))[14:]
+    data = midi([], [])[:18] + len(first).to_bytes(4) + first + between + second + b"\x1a\x1a"
+    assert onsets(load_score(saved(data))) == [*SCALE_ONSETS, (4, 67)]
+
+
+def exclusive(text):
+    data = bytes.fromhex(text + "f7")
+    return bytes([0xF0, len(data)]) + data
+
+
+@pytest.mark.parametrize(
+    ("setup", "channel", "is_pitched"),
+    [
+        ([b"\xb2\0\x7f", b"\xc2\0"], 2, False),
+        ([b"\xb2\0\x78", b"\xc2\0"], 2, False),
+        ([exclusive("41104212401a15020f")], 10, False),
+        ([exclusive("43104c08020701")], 2, False),
+        ([b"\xb9\0\0", b"\xc9\0"], 9, False),
+        ([b"\xb9\0\x79", b"\xc9\0"], 9, True),
+        ([exclusive("41104212401015001b")], 9, True),
+        ([exclusive("4110421240007f0041"), b"\xb2\0\x7f", b"\xc2\0"], 2, True),
+        ([meta(0x21, b"\1"), b"\xb2\0\x7f", b"\xc2\0"], 2, True),
+    ],
+)
+def test_any_channel_may_be_set_to_drums_or_to_pitches(load, setup, channel, is_pitched):
+    score = load(SCALE, played(0, 36, channel=channel), [(0, event) for event in setup])
+    assert ((0, 36) in onsets(score)) == is_pitched
+
+
+def test_programs_belong_to_a_port_and_a_channel(load):
+    ports = [[(0, meta(0x21, bytes([port])))] for port in (0, 1)]
+    score = load(
+        [*ports[0], (0, b"\xc0\x28")], [*ports[1], (0, b"\xc0\x47")], ports[0] + SCALE, ports[1] + SCALE
+    )
+    assert [part.program for part in score.parts] == [40, 71]
+
+
+@pytest.mark.parametrize("controller", [120, 123, 127])
+def test_all_notes_off_ends_the_notes_of_its_channel(load, controller):
+    score = load(
+        [played(0, 60)[0], *played(0, 64, 1920), *played(0, 67, 1920, 1), (960, bytes([0xB0, controller, 0]))]
+    )
+    assert [note.length for note in score.notes] == [2, 2, 4]

@@ -9,6 +9,26 @@ from follower.score.route import Route, played_order
 SEGNO, CODA = direction("<segno/>"), direction("<coda/>")
 FIRST, SECOND = ending(1) + BAR + ENDED + CLOSE, ending(2) + BAR + ENDED
 DA_CAPO, FINE = words("D.C. al Fine"), words("Fine")
+ODD, EVEN = ending("1, 3") + BAR + ENDED, ending("2, 4") + BAR + ENDED
+
+
+def timed(jump, time):
+    return f'<sound {jump}="yes" time-only="{time}"/>'
+
+
+def maestro(character):
+    return direction(f'<words font-family="Maestro">{character}</words>')
+
+
+def al_coda(segno, leap, coda):
+    return [BAR, segno + BAR + leap, BAR, BAR + words("D.S. al Coda"), coda + BAR]
+
+
+def two_codas(first, second):
+    a, b = (direction("<coda/>", f'coda="{name}"') + BAR for name in "ab")
+    backs = [words(f"D.C. al Coda {numeral}", 'dacapo="yes"') for numeral in ("I", "II")]
+    return [BAR + first, BAR + second, BAR + backs[0], a + backs[1], b]
+
 
 ROUTES = {
     "repeat": ([BAR, OPEN + BAR, BAR + CLOSE, BAR], "1-3 2-4"),
@@ -63,6 +83,47 @@ ROUTES = {
     ),
     "coda as a heading": ([BAR, words("Coda") + BAR, words("dolce e con finezza") + BAR], "1-3"),
     "a mention": ([SEGNO + BAR, words("(tacet on D.S.)") + BAR + DOUBLE, BAR + words("D.S.")], "1-3 1-3"),
+    "repeat after the jump": (
+        [BAR + CLOSE.replace("/>", ' after-jump="yes"/>'), BAR + FINE, BAR + DA_CAPO],
+        "1 1-3 1 1-2",
+    ),
+    "with repeats": (
+        [BAR, FIRST, SECOND + FINE, BAR + words("D.C. con ripetizione", 'dacapo="yes"')],
+        "1-2 1 3-4 1-2 1 3",
+    ),
+    "without repeats": ([BAR + CLOSE + FINE, BAR + words("D.C. Senza Replica")], "1 1-2 1"),
+    "da capo al segno": ([BAR, BAR, SEGNO + BAR, BAR + words("D.C. sin' al Segno")], "1-4 1-2"),
+    "al segno with a fine": ([BAR, SEGNO + BAR + FINE + DOUBLE, BAR + words("Da capo al segno")], "1-3 2"),
+    "endings in turn": ([BAR, ODD + CLOSE, EVEN + CLOSE, BAR], "1-2 1 3 1-2 1 3-4"),
+    "last pass in the first ending": ([BAR, ODD + CLOSE, SECOND + CLOSE, BAR], "1-2 1 3 1-2 4"),
+    "later passes by dal segno": (
+        [BAR, SEGNO + BAR, OPEN + BAR, ODD + CLOSE, EVEN, BAR + words("D.S.")],
+        "1-4 3 5-6 2-4 3 5-6",
+    ),
+    "third pass by da capo": ([BAR, ODD + CLOSE, SECOND, BAR + words("D.C.")], "1-2 1 3-4 1-2 4"),
+    "endings with no repeat": ([BAR, ending(1) + BAR + ENDED, SECOND + FINE, BAR + DA_CAPO], "1-2 4 1 3"),
+    "ending that names a bar": (
+        [BAR, FIRST, SECOND.replace('"start"/>', '"start">to bar 3</ending>'), BAR],
+        "1-2 1 3-4",
+    ),
+    "two codas by time": (two_codas(timed("tocoda", 2), timed("tocoda", 3)), "1-3 1 4 1-2 5"),
+    "two codas by time, reversed": (two_codas(timed("tocoda", 3), timed("tocoda", 2)), "1-3 1-2 4 1 5"),
+    "two codas by name": (two_codas('<sound tocoda="b"/>', '<sound tocoda="a"/>'), "1-3 1-2 4 1 5"),
+    "two codas by words": (two_codas(words("To Coda"), words("To Coda II")), "1-3 1 4 1-2 5"),
+    "da capo twice": ([BAR + FINE, BAR + '<sound dacapo="yes" time-only="1,2"/>'], "1-2 1-2 1"),
+    "da capo on the second pass": ([BAR + FINE, OPEN + BAR + timed("dacapo", 2), BAR + CLOSE], "1-3 2 1"),
+    "coda out of a repeat": ([BAR + timed("tocoda", 3), BAR + CLOSE, CODA + BAR], "1-2 1-2 1 3"),
+    "signs in the Opus font": (al_coda(words("$"), words("To Ø"), words("Ø")), "1-4 2 5"),
+    "signs in the Maestro font": (al_coda(maestro("%"), maestro("Þ"), maestro("Þ")), "1-4 2 5"),
+    "signs as symbols": (
+        al_coda(
+            direction("<symbol>segno</symbol>"),
+            direction("<words>To</words><symbol>codaSquare</symbol>"),
+            CODA,
+        ),
+        "1-4 2 5",
+    ),
+    "titles and names": ([words("Aria da capo") + BAR, words("arr. D.S. Miller") + BAR, BAR], "1-3"),
     "fine with no da capo": ([BAR + FINE, BAR], "1-2"),
 }
 
