@@ -16,8 +16,7 @@ from follower.score.model import Bar, Note, Part, Score
 from follower.score.notes import place, sounding_notes
 from follower.score.part import PartReader
 from follower.score.sign_map import Signs
-from follower.score.signs import LEAPS as LEAPS
-from follower.score.signs import Kind, Sign
+from follower.score.signs import LEAPS, Kind, Sign
 from follower.score.text import plain
 
 HEADINGS = (Kind.CODA, Kind.CODA_HEADING, Kind.TRIO, Kind.OPENING)

@@ -9,6 +9,7 @@ from follower.turning.turner import SETTLED
 WARNING_BARS = 4
 
 _WORDS = {
+    JumpKind.PAST_ENDINGS: "Past the endings",
     JumpKind.REPEAT: "Repeat",
     JumpKind.ENDING: "Next ending",
     JumpKind.DA_CAPO: "D.C.",
