@@ -4,36 +4,36 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from follower.alignment.dtw import dtw as dtw
     from follower.alignment.earlier import learn_take as learn_take
     from follower.alignment.offline import align as align
     from follower.alignment.result import Alignment as Alignment
-    from follower.audio.recording import Recording as Recording
+    from follower.core.follow import Follower as Follower
     from follower.errors import FollowerError as FollowerError
-    from follower.follow import Follower as Follower
+    from follower.inputs.recording import Recording as Recording
+    from follower.pages.page_map import PageMap as PageMap
+    from follower.pages.page_map import named_pages as named_pages
     from follower.position import Position as Position
     from follower.position import State as State
     from follower.score.load import load_score as load_score
     from follower.score.model import Score as Score
     from follower.score.route import Route as Route
-    from follower.turning.pages import PageMap as PageMap
-    from follower.turning.pages import named_pages as named_pages
+    from follower.warping.dtw import dtw as dtw
 
 _HOMES = {
     "Alignment": "alignment.result",
-    "Follower": "follow",
+    "Follower": "core.follow",
     "FollowerError": "errors",
-    "PageMap": "turning.pages",
+    "PageMap": "pages.page_map",
     "Position": "position",
-    "Recording": "audio.recording",
+    "Recording": "inputs.recording",
     "Route": "score.route",
     "Score": "score.model",
     "State": "position",
     "align": "alignment.offline",
-    "dtw": "alignment.dtw",
+    "dtw": "warping.dtw",
     "learn_take": "alignment.earlier",
     "load_score": "score.load",
-    "named_pages": "turning.pages",
+    "named_pages": "pages.page_map",
 }
 
 __all__ = list(_HOMES)

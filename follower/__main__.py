@@ -2,6 +2,6 @@
 
 import sys
 
-from follower.cli import main
+from follower.cli.main import main
 
 sys.exit(main())

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Protocol
 from follower.position import Position, State
 
 if TYPE_CHECKING:
+    from follower.pages.cues import Cue
+    from follower.pages.page_map import PageMap
     from follower.score.model import Score
-    from follower.turning.cues import Cue
-    from follower.turning.pages import PageMap
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from follower.alignment.measuring.cases import find_cases
+from follower.evaluation.cases import find_cases
 
 
 class Files(NamedTuple):

@@ -12,7 +12,7 @@ import bench_cases
 import numpy as np
 
 from follower import Follower, Recording, load_score
-from follower.turning.cues import Cue, CueTracker
+from follower.pages.cues import Cue, CueTracker
 
 CUTS, RUN_UP_BARS, VAMPS = 4, 6, 10
 EARLY_S, FADE_S = 0.05, 0.03  # a chord's first note may come before its stated time

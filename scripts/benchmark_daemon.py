@@ -21,7 +21,8 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import rig
 import soundfile
 
-from follower import Follower, Recording, cli
+from follower import Follower, Recording
+from follower.cli import main as cli
 
 
 def show(name, figure):

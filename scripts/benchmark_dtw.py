@@ -17,7 +17,7 @@ import librosa
 import numpy as np
 from dtaidistance import dtw as dtaidistance
 
-from follower.alignment.dtw import dtw
+from follower.warping.dtw import dtw
 
 ROUNDS = 5
 ROUND_S = 0.02

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import soxr
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "tracking"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 import stage
 

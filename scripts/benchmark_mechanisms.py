@@ -13,14 +13,14 @@ import bench_cases
 import numpy as np
 
 from follower import Follower, Recording, learn_take, load_score
-from follower.alignment.measuring.figures import evaluate, figures_of
-from follower.alignment.measuring.truth import read_truth
-from follower.alignment.track import Track
-from follower.audio.frames import Frames
-from follower.audio.hearing import Hearing
+from follower.alignment.position_log import Track
+from follower.evaluation.metrics import evaluate, figures_of
+from follower.evaluation.truth import read_truth
+from follower.features.frames import Frames
+from follower.note_network.inference import Hearing
+from follower.pages.page_map import PageMap
 from follower.position import FRAMES_PER_SECOND
-from follower.tracking.settings import Settings
-from follower.turning.pages import PageMap
+from follower.tracking.parameters import Settings
 
 BARS_A_PAGE = 12
 VARIANTS = {

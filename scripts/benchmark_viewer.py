@@ -20,10 +20,10 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from follower.demo import SCORE_PATH
 from follower.events import PageChanged, Piece, PieceChanged
+from follower.pages.page_map import default_pages
 from follower.position import Position, State
 from follower.score.load import load_score
-from follower.turning.pages import default_pages
-from follower.viewer.server import Viewer
+from follower.web.server import Viewer
 
 TABLET = {"width": 820, "height": 1180}
 LONG_COPIES = 48

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["rehearsal_fixtures", "score_fixtures", "viewer_fixtures"]
+
 
 def pytest_configure(config):
     if hasattr(config, "workerinput"):  # a worker of pytest-xdist inherits all this
@@ -32,7 +34,7 @@ def receiver():
 @pytest.fixture
 def command(capsys):
     """Runs a command line in this process, and gives its exit status and both outputs."""
-    from follower.cli import run
+    from follower.cli.main import run
 
     return lambda *arguments: (run([str(argument) for argument in arguments]), *capsys.readouterr())
 

@@ -4,15 +4,15 @@ import os
 
 import numpy as np
 
-from follower import arguments
 from follower.alignment.offline import align
-from follower.audio.frames import Frames
-from follower.audio.pitch import cents_of
-from follower.audio.recording import Recording
+from follower.core import arguments
 from follower.errors import FollowerError
+from follower.features.frames import Frames
+from follower.features.pitch import cents_of
+from follower.inputs.recording import Recording
 from follower.position import FRAMES_PER_SECOND
 from follower.reference.earlier import EarlierTake
-from follower.reference.rendition import Progress, hear_events
+from follower.reference.rendering import Progress, hear_events
 from follower.score.model import Score
 
 _LONGEST_STEP = 16.0  # quarters; a longer one is a jump

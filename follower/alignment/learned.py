@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from follower.audio.layers import WEIGHTS_PATH
-from follower.cache import Cached, code_key
+from follower._support.cache import Cached, code_key
+from follower.note_network.layers import WEIGHTS_PATH
 from follower.reference.earlier import EarlierTake
-from follower.reference.rendition import Progress
+from follower.reference.rendering import Progress
 from follower.reference.synthesis import bundled_soundfont
 from follower.score.load import load_score
 from follower.score.model import Score

@@ -6,19 +6,19 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from follower import arguments
 from follower.alignment.result import Alignment, Take
-from follower.audio.pitch import STANDARD_PITCH
-from follower.audio.recording import Recording
+from follower.core import arguments
+from follower.core.listening import Listener
 from follower.errors import FollowerError
-from follower.listening import Listener
+from follower.features.pitch import STANDARD_PITCH
+from follower.inputs.recording import Recording
 from follower.position import FRAMES_PER_SECOND
 from follower.reference.earlier import EarlierTake
-from follower.reference.events import Events
-from follower.reference.rendition import Progress
+from follower.reference.rendering import Progress
+from follower.reference.segments import Events
 from follower.score.model import Score
 from follower.score.route import Repeats, Route
-from follower.tracking.settings import Settings
+from follower.tracking.parameters import Settings
 from follower.tracking.state import SETTLED_NEAR, Records
 
 HINDSIGHT = Settings(lag=30.0 * FRAMES_PER_SECOND, beam=1e-7)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from follower.alignment.course import Course, Floats, onset_places
-from follower.audio.pitch import STANDARD_PITCH
+from follower.alignment.unfolded_path import Course, Floats, onset_places
+from follower.features.pitch import STANDARD_PITCH
+from follower.pages.page_map import PageMap, default_pages
+from follower.pages.turner import Turner
 from follower.position import FRAMES_PER_SECOND, Position, State
 from follower.score.model import EPSILON, Note, Score
-from follower.turning.pages import PageMap, default_pages
-from follower.turning.turner import Turner
 
 SURE = 0.5  # the confidence from which a place is more likely right than wrong
 _GRACE_S = 0.06  # grace notes have no place of their own: each gets this long, before its main note

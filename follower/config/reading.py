@@ -5,6 +5,7 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
+from follower._support.files import read_toml
 from follower.config.settings import (
     InputSettings,
     Option,
@@ -15,7 +16,6 @@ from follower.config.settings import (
 )
 from follower.config.values import App
 from follower.errors import FollowerError
-from follower.files import read_toml
 
 MAX_PIECES = 200
 

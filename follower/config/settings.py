@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, get_args
 
-from follower.audio.pitch import MOST_TRANSPOSITION, PITCHES
 from follower.config import values
 from follower.config.values import VIEW_PORT, Address, App
+from follower.features.pitch import MOST_TRANSPOSITION, PITCHES
 from follower.score.route import Repeats, Route
 
 _REPEATS = get_args(Repeats)

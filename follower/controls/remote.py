@@ -9,11 +9,11 @@ from typing import Self
 
 from pythonosc.osc_message import OscMessage
 
+from follower._support.messages import reason
+from follower._support.udp import resolve
 from follower.config.values import Address
 from follower.errors import FollowerError
 from follower.events import ChoosePiece, Command, GoTo, NextPage, Pause, PreviousPage, Resume, Submit
-from follower.messages import reason
-from follower.udp import resolve
 
 MAX_PACKET_BYTES = 4096
 _POLL_SECONDS = 0.1

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from queue import SimpleQueue
 from typing import Generic, Protocol, TypeVar
 
+from follower._support.messages import reason
 from follower.errors import FollowerError
-from follower.messages import reason
 
 Item = TypeVar("Item")
 Taken = TypeVar("Taken", contravariant=True)

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from follower.config.settings import CueSettings, PieceSettings
 from follower.errors import FollowerError
-from follower.outputs.templates import osc_template
+from follower.outputs.message_formats import osc_template
+from follower.pages.cues import Cue
 from follower.score.model import EPSILON, Score
 from follower.score.names import find_bar
-from follower.turning.cues import Cue
 
 
 def cues_of(score: Score, settings: PieceSettings) -> tuple[Cue, ...]:

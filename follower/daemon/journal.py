@@ -14,15 +14,15 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from follower.audio.recording import Recording, Samples
+from follower._support.files import read_text
+from follower._support.messages import reason
 from follower.config.reading import Fields, as_table, read_table
 from follower.config.settings import PieceSettings
 from follower.daemon.pieces import Plan
 from follower.daemon.steps import Lost, Opened, Step, Tick
 from follower.errors import FollowerError
 from follower.events import ChoosePiece, GoTo, LookAt, NextPage, Notice, Pause, PreviousPage, Resume, TurnTo
-from follower.files import read_text
-from follower.messages import reason
+from follower.inputs.recording import Recording, Samples
 
 VERSION = 1
 JOURNAL = "journal.jsonl"

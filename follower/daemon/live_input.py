@@ -4,13 +4,13 @@ import time
 from collections.abc import Iterator
 from typing import Self
 
-from follower.audio.devices import Device
-from follower.audio.microphone import SILENCE_ADVICE, InputStopped, Microphone
-from follower.audio.recording import Samples
 from follower.config.settings import InputSettings
 from follower.daemon.steps import Lost, Opened, Step, Tick
 from follower.errors import FollowerError
 from follower.events import Notice
+from follower.inputs.devices import Device
+from follower.inputs.microphone import SILENCE_ADVICE, InputStopped, Microphone
+from follower.inputs.recording import Samples
 
 _POLL_SECONDS = 0.02
 _RETRY_SECONDS = 0.5

@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from follower._support.files import check_outputs
 from follower.config.settings import PieceSettings, Settings
 from follower.daemon.cue_lists import cues_of, distinct_marks
 from follower.errors import FollowerError
 from follower.events import Piece
-from follower.files import check_outputs
+from follower.pages.maps.choosing import find_page_map, page_map_path
 from follower.score.load import load_score
 from follower.score.names import find_bar, find_part
 from follower.score.route import Navigator, Route
-from follower.viewer.pagemap import find_page_map, page_map_path
 
 if TYPE_CHECKING:
-    from follower.follow import Follower
+    from follower.core.follow import Follower
     from follower.reference.earlier import EarlierTake
 
 
@@ -39,7 +39,9 @@ class Plan:
         return learned_take(self.piece.score, self.piece.path, self.settings.reference, self.parts, progress)
 
     def follower(self, rate: int, progress: Callable[[float], None] | None = None) -> Follower:
-        from follower.follow import Follower  # numba loads here, after all that could be wrong was checked
+        from follower.core.follow import (
+            Follower,  # numba loads here, after all that could be wrong was checked
+        )
 
         return Follower(
             self.piece.score,
@@ -75,7 +77,7 @@ def inputs_of(settings: Settings) -> list[Path | None]:
 def plan_piece(settings: PieceSettings, teach: bool = False) -> Plan:
     score = load_score(settings.score)
     if settings.reference:
-        from follower.audio.recording import Recording
+        from follower.inputs.recording import Recording
 
         with Recording(settings.reference):  # a bad file is refused before numba loads
             pass

@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 
+from follower._support.overwriting import check_replaceable
 from follower.config.settings import Settings
 from follower.config.values import VIEW_PORT
 from follower.daemon.background import Background, Guarded
@@ -20,7 +21,6 @@ from follower.events import Event, Notice, Output
 from follower.outputs.console import Console
 from follower.outputs.terminal import Terminal
 from follower.outputs.trace import Trace, is_trace
-from follower.overwriting import check_replaceable
 
 _CLOSING_SECONDS = 2.0  # for all outputs together
 
@@ -125,7 +125,7 @@ class Run:
     def _open_viewer(self) -> None:
         import webbrowser
 
-        from follower.viewer.server import Viewer
+        from follower.web.server import Viewer
 
         settings = self._settings
         viewer = Viewer(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from follower.audio.recording import Samples
+from follower._support.messages import counted
 from follower.daemon.setlist import SetList
 from follower.daemon.steps import Lost, Opened, Step, Tick
 from follower.errors import FollowerError
@@ -26,10 +26,10 @@ from follower.events import (
     Status,
     TurnTo,
 )
-from follower.messages import counted
+from follower.inputs.recording import Samples
+from follower.pages.cues import CueTracker
 from follower.position import FRAMES_PER_SECOND, Position, State
 from follower.score.names import find_bar
-from follower.turning.cues import CueTracker
 
 # Followers are asked about the tuning, and about the next piece, after each stretch of so many seconds.
 # Stretches end at fixed counts of samples, so the answers do not depend on the size of the blocks.

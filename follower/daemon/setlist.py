@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from follower.audio.recording import Samples
 from follower.errors import FollowerError
 from follower.events import Piece
+from follower.inputs.recording import Samples
 from follower.position import FRAMES_PER_SECOND, Position, State
 
 if TYPE_CHECKING:
-    from follower.follow import Follower
+    from follower.core.follow import Follower
 
 # For how long a piece must be followed surely:
 _AFTER_THE_END = FRAMES_PER_SECOND  # the next one, to take over from one that has been played to its end

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from follower.audio.recording import Samples
 from follower.daemon.steps import Opened, Source, Step, Tick
 from follower.events import Notice
+from follower.inputs.recording import Samples
 from follower.position import FRAMES_PER_SECOND
 
 _OLD_NOTICE = "When this was recorded: "

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
-from follower.audio.recording import Samples
 from follower.events import Command, Notice
+from follower.inputs.recording import Samples
 
 
 @dataclass(frozen=True, slots=True)

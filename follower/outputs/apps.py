@@ -7,8 +7,8 @@ from typing import Protocol
 from follower.config import values
 from follower.errors import FollowerError
 from follower.events import BarChanged, CueReached, Event, PageChanged, PieceChanged, StateChanged, Status
+from follower.outputs.message_formats import Value, Values
 from follower.outputs.presets import Preset, read_preset
-from follower.outputs.templates import Value, Values
 
 _TRIGGERS = {BarChanged: "bar", CueReached: "cue", StateChanged: "state", PieceChanged: "piece"}
 _SECONDS_BETWEEN_STEPS = 0.08  # a reader that is still turning may drop a press

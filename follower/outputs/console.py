@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from follower.messages import printable
+from follower._support.messages import printable
 
 _CLEAR = "\r\x1b[K"
 _BAR_WIDTH = 20

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 
+from follower._support.system import missing_extra
 from follower.errors import FollowerError
-from follower.outputs.templates import Value
-from follower.system import missing_extra
+from follower.outputs.message_formats import Value
 
 
 class KeyPort:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 import mido
 
+from follower._support.system import missing_extra
 from follower.errors import FollowerError
-from follower.outputs.templates import Value
-from follower.system import missing_extra
+from follower.outputs.message_formats import Value
 
 OWN_PORT = "follower"
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pythonosc.osc_message_builder import OscMessageBuilder
 
+from follower._support.udp import resolve
 from follower.config.values import Address
 from follower.events import BarChanged, CueReached, Event, PageChanged, PieceChanged, StateChanged, Status
-from follower.outputs.templates import Value, Values, osc_template
+from follower.outputs.message_formats import Value, Values, osc_template
 from follower.position import Position, State
-from follower.udp import resolve
 
 # A replay at full speed would overrun the receiver's buffer, so it rests after each burst.
 _BURST = 25

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from follower._support.files import read_toml
 from follower.config.values import App
 from follower.errors import FollowerError
-from follower.files import read_toml
-from follower.outputs.templates import Template, osc_template, template
+from follower.outputs.message_formats import Template, osc_template, template
 
 KINDS = ("osc", "midi", "keys")
 TRIGGERS = ("page", "next", "previous", "bar", "cue", "state", "piece")

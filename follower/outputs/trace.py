@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from follower._support.files import has_content, new_draft, put_in_place
+from follower._support.messages import reason
 from follower.errors import FollowerError
 from follower.events import Event, PieceChanged
-from follower.files import has_content, new_draft, put_in_place
-from follower.messages import reason
 from follower.position import Position
 
 _HEADER = "time,bar,offset,page,state,tempo,confidence,sure,piece\n"

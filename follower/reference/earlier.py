@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from follower.reference.events import Events, Reals
-from follower.reference.rendition import Heard
+from follower.reference.rendering import Heard
+from follower.reference.segments import Events, Reals
 from follower.score.model import EPSILON
 
 _LOCAL_EVENTS = 15  # the span whose median tempo tells a hesitation from rubato

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from follower.audio.frames import BANDS
-from follower.audio.layers import WEIGHTS_PATH
-from follower.cache import Cached, code_key
-from follower.reference.rendition import PHASES, Heard, Progress, Rendition
+from follower._support.cache import Cached, code_key
+from follower.features.frames import BANDS
+from follower.note_network.layers import WEIGHTS_PATH
+from follower.reference.rendering import PHASES, Heard, Progress, Rendition
 from follower.reference.synthesis import bundled_soundfont
 
 _CODE = code_key(__file__)

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from follower._support.system import missing
 from follower.errors import FollowerError
-from follower.system import missing
 
 RELEASE_S = 1.0  # sound kept after the last note ends
 _DRUM_CHANNEL = 9

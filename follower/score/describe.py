@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from follower.messages import counted
+from follower._support.messages import counted
 from follower.score.model import EPSILON, Jump, JumpKind, Score
 from follower.score.names import bar_name
 from follower.score.route import Route, played_order

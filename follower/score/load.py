@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from follower._support.messages import printable, reason
 from follower.errors import FollowerError
-from follower.messages import printable, reason
-from follower.score import document
 from follower.score.limits import Limit
-from follower.score.midi import read_midi
+from follower.score.midi.reader import read_midi
 from follower.score.model import Score
-from follower.score.musicxml import read_musicxml
+from follower.score.musicxml import document
+from follower.score.musicxml.reader import read_musicxml
 from follower.score.text import plain
 
 MIDI = re.compile(rb"(?:RIFF....RMIDdata....)?(?=MThd)", re.DOTALL)

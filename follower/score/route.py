@@ -8,9 +8,9 @@ from enum import Enum
 from typing import Any, Literal, get_args
 
 from follower.errors import FollowerError
-from follower.score.leaps import RETURNS, cut, named_leaps, owners
 from follower.score.limits import Limit
 from follower.score.model import EPSILON, Jump, JumpKind, Score
+from follower.score.named_jumps import RETURNS, cut, named_leaps, owners
 from follower.score.text import plain
 
 Way = tuple[float, float, float]  # origin, target and chance

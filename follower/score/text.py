@@ -3,8 +3,8 @@
 import math
 import unicodedata
 
+from follower._support.messages import printable
 from follower.errors import FollowerError
-from follower.messages import printable
 
 LONGEST_TEXT = 200
 

@@ -1,12 +1,12 @@
 """Tests whether the onset of the event shown was really heard. Paths also move on by the clock alone."""
 
-from follower.audio.spectra import Floats
-from follower.jit import inner
-from follower.reference.events import Events
-from follower.reference.rendition import ATTACK, CLEAR_ONSET
-from follower.reference.templates import Templates
-from follower.tracking.cost import OUTPUT_OF_AGE, match, rows_of
-from follower.tracking.settings import Settings
+from follower._support.jit import inner
+from follower.features.spectra import Floats
+from follower.observation.evidence import OUTPUT_OF_AGE, match, rows_of
+from follower.observation.templates import Templates
+from follower.reference.rendering import ATTACK, CLEAR_ONSET
+from follower.reference.segments import Events
+from follower.tracking.parameters import Settings
 from follower.tracking.state import Beam, Record
 
 _FIRST_AGE = OUTPUT_OF_AGE.index(CLEAR_ONSET)

@@ -3,18 +3,18 @@
 import math
 from typing import NamedTuple
 
-from follower.audio.layers import ONSET_AGES
-from follower.audio.spectra import Floats
-from follower.jit import inner
+from follower._support.jit import inner
+from follower.features.spectra import Floats
+from follower.note_network.layers import ONSET_AGES
+from follower.observation.evidence import match, rows_of
+from follower.observation.templates import Templates
 from follower.position import FRAMES_PER_SECOND
-from follower.reference.events import HANDS, Events
-from follower.reference.rendition import ATTACK, CLEAR_ONSET
-from follower.reference.templates import Templates
-from follower.tracking.cost import match, rows_of
-from follower.tracking.settings import Settings
+from follower.reference.rendering import ATTACK, CLEAR_ONSET
+from follower.reference.segments import HANDS, Events
+from follower.tracking.forward import STOP_FRAMES, begin
+from follower.tracking.parameters import Settings
 from follower.tracking.state import Beam, Record
 from follower.tracking.tempo import expect
-from follower.tracking.warping import STOP_FRAMES, begin
 
 _AGE = ONSET_AGES[CLEAR_ONSET][0]
 _OFFER_GAP = 4  # frames

@@ -1,8 +1,8 @@
 """The backward pass: today's weights flow back along the lattice, and hindsight settles the path."""
 
-from follower.jit import inner
-from follower.tracking.forks import fork_between
-from follower.tracking.settings import Settings
+from follower._support.jit import inner
+from follower.tracking.jumps import fork_between
+from follower.tracking.parameters import Settings
 from follower.tracking.state import PARENTS, SETTLED_NEAR, Beam, Forks
 
 _NEGLIGIBLE = 1e-5

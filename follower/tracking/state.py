@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from follower.audio.frames import BANDS
-from follower.reference.events import HANDS
+from follower.features.frames import BANDS
+from follower.reference.segments import HANDS
 
 Record = Any  # one element of a structured array, whose fields numba reads as attributes
 Records = NDArray[Any]

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from follower.jit import inner
+from follower._support.jit import inner
 from follower.position import FRAMES_PER_SECOND
-from follower.reference.events import Events
-from follower.tracking.settings import Settings
+from follower.reference.segments import Events
+from follower.tracking.parameters import Settings
 from follower.tracking.state import Beam, Record
 
 SETTLED_ONSETS = 20

@@ -4,24 +4,24 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from follower.audio.layers import HELD, OUTPUTS
-from follower.audio.spectra import Floats
-from follower.jit import kernel
-from follower.reference.events import Events
-from follower.reference.rendition import CLEAR_ONSET
-from follower.reference.templates import Templates
+from follower._support.jit import kernel
+from follower.features.spectra import Floats
+from follower.note_network.layers import HELD, OUTPUTS
+from follower.observation.evidence import EVIDENCE_SHAPE, weigh
+from follower.observation.templates import Templates
+from follower.reference.rendering import CLEAR_ONSET
+from follower.reference.segments import Events
 from follower.score.model import EPSILON
 from follower.score.route import Navigator
-from follower.tracking.belief import WAITING, believe
-from follower.tracking.cost import EVIDENCE_SHAPE, weigh
-from follower.tracking.forks import Junctions
+from follower.tracking.estimate import WAITING, believe
+from follower.tracking.forward import advance, listen
+from follower.tracking.jumps import Junctions
 from follower.tracking.onsets import was_heard
+from follower.tracking.parameters import Settings
 from follower.tracking.restarts import offer
-from follower.tracking.settings import Settings
 from follower.tracking.smoothing import settle
 from follower.tracking.state import NO_NODE, ROW, Beam, Forks, Records
 from follower.tracking.tempo import first_tempo, settle_tempo
-from follower.tracking.warping import advance, listen
 
 _OTHER_KEYS = 0.1  # the chance, before any music, that it is not played in the written key
 _NODES_A_FRAME = 1024

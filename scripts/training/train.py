@@ -10,8 +10,8 @@ from pathlib import Path
 import numba
 import numpy as np
 
-from follower.audio.frames import BANDS
-from follower.audio.hearing import (
+from follower.features.frames import BANDS
+from follower.note_network.inference import (
     FIRST_TAP,
     MARGIN,
     MEMORY,
@@ -23,8 +23,8 @@ from follower.audio.hearing import (
     add_bands,
     add_product,
 )
-from follower.audio.layers import LAYERS, OUTPUTS, WIDTH
-from follower.audio.products import product_adder
+from follower.note_network.layers import LAYERS, OUTPUTS, WIDTH
+from follower.note_network.products import product_adder
 
 BATCH, LENGTH, WARM_UP = 8, 110, 16
 OPENINGS = 0.06  # of the excerpts, so that the start of a stream is not taken for a note

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
+from follower.alignment.position_log import Track, live_alignment
 from follower.alignment.result import Alignment, Take
-from follower.alignment.track import Track, live_alignment
 from follower.demo.performance import perform
+from follower.pages.page_map import PageMap
 from follower.position import State
 from follower.score.model import Bar, Jump, JumpKind, Note, Part, Score
 from follower.score.route import Route, played_order
-from follower.turning.pages import PageMap
 
 
 def simple(starts, *jumps, bars=8):

@@ -15,8 +15,8 @@ from follower.config.values import app
 from follower.errors import FollowerError
 from follower.events import CueReached, PageChanged
 from follower.outputs.apps import open_app
-from follower.outputs.templates import template
-from follower.turning.cues import Cue
+from follower.outputs.message_formats import template
+from follower.pages.cues import Cue
 
 EVENTS = [PageChanged(1), PageChanged(3, 1), CueReached(Cue("B", 0)), PageChanged(2, 3)]
 

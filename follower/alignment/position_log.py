@@ -1,0 +1,115 @@
+"""What a run showed, frame by frame, and the takes that can be read from that."""
+
+from array import array
+from collections.abc import Iterable
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from follower.alignment.result import Alignment, Take
+from follower.alignment.unfolded_path import Course, Floats, onset_places, written_jump
+from follower.position import FRAMES_PER_SECOND, Position, State
+from follower.score.model import EPSILON, Score
+
+_STATES = {state: float(number) for number, state in enumerate(State)}
+_COLUMNS = 5
+_WAVER = 1.5  # quarters; a smaller step back is the follower correcting itself
+_LATEST_ARRIVAL = 0.24  # quarters
+_FEWEST_ONSETS = 4  # fewer in one place are a flicker, not a take
+_STOP_S = 1.0  # without an onset, beyond half as long again as the music asks for
+_RINGING_S = 2.0  # a take ends no later than this after its last note should have
+
+
+class Track:
+    """An output that keeps the positions of a run, in 40 bytes each."""
+
+    def __init__(self, positions: Iterable[object] = ()) -> None:
+        self._values = array("d")
+        self.send(positions)
+
+    def send(self, events: Iterable[object]) -> None:
+        for event in events:
+            if type(event) is Position:
+                place = np.nan if event.quarters is None else event.quarters
+                self._values.extend((event.time, place, event.page, event.confidence, _STATES[event.state]))
+
+    def close(self) -> None:
+        pass
+
+    @property
+    def times(self) -> Floats:
+        return self._column(0)
+
+    @property
+    def places(self) -> Floats:
+        """NaN before the music starts."""
+        return self._column(1)
+
+    @property
+    def pages(self) -> NDArray[np.intp]:
+        return self._column(2).astype(np.intp)
+
+    @property
+    def confidences(self) -> Floats:
+        return self._column(3)
+
+    def during(self, state: State) -> NDArray[np.bool_]:
+        return np.asarray(self._column(4) == _STATES[state])
+
+    def _column(self, index: int) -> Floats:
+        return np.frombuffer(self._values)[index::_COLUMNS].copy()
+
+
+def live_alignment(score: Score, track: Track) -> Alignment:
+    """The takes of a live run: an onset is heard when the position reaches it."""
+    onsets, times, confidences = onset_places(score), track.times, track.confidences
+    following = track.during(State.FOLLOWING) & ~np.isnan(track.places)
+    idle = np.cumsum(~following, dtype=np.intp)
+    frames, places = _arrivals(score, onsets, track.places, following, idle)
+    # The takes on both sides of a flicker may join up once it is gone.
+    parts = _split(score, onsets, times[frames], places, idle[frames])
+    kept = [index for part in parts if len(part) >= _FEWEST_ONSETS for index in part]
+    frames, places = frames[kept], places[kept]
+
+    takes = []
+    changes = np.r_[np.flatnonzero(~following), len(times)]
+    for part in _split(score, onsets, times[frames], places, idle[frames]):
+        own = frames[part]
+        course = Course(score, onsets, times[own], places[part])
+        limit = min(changes[changes.searchsorted(own[-1])], *frames[part.stop : part.stop + 1], len(times))
+        end = min(times[limit - 1], course.time_at(course.length) + _RINGING_S)
+        takes.append(Take(times[own], places[part], confidences[own], float(end)))
+    return Alignment(score, float(times[-1]) if len(times) else 0.0, tuple(takes))
+
+
+def _arrivals(
+    score: Score, onsets: Floats, places: Floats, following: NDArray[np.bool_], idle: NDArray[np.intp]
+) -> tuple[NDArray[np.intp], Floats]:
+    """The frames at which the position came to another onset, and those onsets."""
+    frames = np.flatnonzero(following)
+    reached = onsets[np.maximum(onsets.searchsorted(places[frames] + EPSILON) - 1, 0)]
+    # A jump may land on a rest, long after an onset that was not played.
+    is_new = (np.diff(reached, prepend=-1.0) != 0) & (places[frames] - reached <= _LATEST_ARRIVAL)
+    kept: list[int] = []
+    for index in np.flatnonzero(is_new).tolist():
+        if kept and 0 <= reached[kept[-1]] - reached[index] <= _WAVER:
+            waited = idle[frames[index]] - idle[frames[kept[-1]]] >= _STOP_S * FRAMES_PER_SECOND
+            if not waited and not written_jump(score, onsets, reached[kept[-1]], reached[index]):
+                continue
+        kept.append(index)
+    return frames[kept], reached[kept]
+
+
+def _split(
+    score: Score, onsets: Floats, times: Floats, places: Floats, idle: NDArray[np.intp]
+) -> list[range]:
+    """Cut at each jump that is not written, and at each wait that the music does not explain."""
+    if not len(times):
+        return []
+    course = Course(score, onsets, times, places)
+    expected = np.diff(course.distances) * course.paces[:-1]
+    for start, end in score.fermatas:
+        expected[(places[:-1] >= start - EPSILON) & (places[:-1] < end - EPSILON)] *= 3
+    stops = np.flatnonzero((np.diff(idle) > 0) & (np.diff(times) > 1.5 * expected + _STOP_S)) + 1
+    return [range(*ends) for ends in pairwise(sorted({0, *course.unwritten, *stops.tolist(), len(times)}))]

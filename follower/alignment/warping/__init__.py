@@ -1,1 +1,0 @@
-"""The parts of `dtw`: step patterns, metrics and the search."""

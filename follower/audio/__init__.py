@@ -1,1 +1,0 @@
-"""Sound in, 20 ms semitone frames out."""

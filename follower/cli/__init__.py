@@ -1,0 +1,1 @@
+"""The `follower` command, with one module for each subcommand."""

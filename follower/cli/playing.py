@@ -1,0 +1,40 @@
+"""What `replay` and `align` are given to listen to: an audio file, or a run kept by --record."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from follower.cli.options import given_options, settings_from
+from follower.daemon.journal import RecordedRun
+from follower.daemon.pieces import plan_run
+from follower.errors import FollowerError
+from follower.inputs.recording import Recording, Samples
+from follower.outputs.console import Console
+
+
+class Playing:
+    """Reads the settings and the scores too, since a recorded run brings its own."""
+
+    def __init__(self, arguments: Namespace) -> None:
+        self.path: Path = arguments.audio
+        self.run = RecordedRun(self.path) if self.path.is_dir() else None
+        if not (self.run or arguments.score or arguments.config):
+            raise FollowerError("this needs a score and a recording, in that order")
+        self.settings = settings_from(arguments, arguments.score, self.run.pieces if self.run else ())
+        if self.run and "record" not in given_options(arguments):  # the config is the one that recorded it
+            self.settings = replace(self.settings, output=replace(self.settings.output, record=None))
+        self.files = list(self.run.folder.iterdir()) if self.run else [self.path]
+        self.plans = plan_run(self.settings, *self.files)
+
+    def announce(self) -> None:
+        """Say which run was taken, if the folder of all runs was given."""
+        if self.run and self.run.folder != self.path:
+            Console().note(f"The latest run is {self.run.folder}")
+
+    def sound(self) -> Iterator[tuple[int, Samples]]:
+        """All its blocks from the start, each with its rate."""
+        for path in self.run.audio_files if self.run else [self.path]:
+            with Recording(path) as recording:
+                for block in recording.blocks():
+                    yield recording.rate, block

@@ -1,0 +1,70 @@
+"""Follow a recording, at full speed or in real time. A recorded run or a folder of cases needs no SCORE."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from follower.cli import review
+from follower.cli.options import add_settings
+from follower.config.settings import OutputSettings, PieceSettings
+from follower.daemon.stopping import stop_on_signals
+
+if TYPE_CHECKING:
+    from follower.alignment.position_log import Track
+    from follower.daemon.pieces import Plan
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("score", metavar="SCORE", type=Path, nargs="?", help="MusicXML, MIDI or a set list")
+    parser.add_argument("audio", metavar="AUDIO", type=Path, help=review.AUDIO_HELP)
+    parser.add_argument("--realtime", action="store_true", help="take as long as the recording lasts")
+    add_settings(parser, PieceSettings, OutputSettings)
+    review.add_review(parser)
+
+
+def run(arguments: Namespace) -> int:
+    if review.holds_cases(arguments):
+        return review.measure_cases(arguments, _track)
+    afterwards = track = None
+    with stop_on_signals() as stop, ExitStack() as stack, review.keeping_json_clean(arguments):
+        from follower.cli.playing import Playing
+        from follower.daemon.run import Run
+        from follower.daemon.sources import Blocks, Paced, Replayed
+        from follower.daemon.steps import Source
+        from follower.inputs.recording import Recording
+
+        playing = Playing(arguments)
+        settings, plans = playing.settings, playing.plans
+        source: Source
+        if playing.run:
+            source = Replayed(playing.run)
+        else:
+            audio = stack.enter_context(Recording(playing.path))
+            source = Blocks(audio.rate, audio.channels, audio.seconds, audio.blocks())
+        if review.wants_review(arguments):
+            from follower.alignment.position_log import Track
+
+            afterwards, track = review.Review(arguments, playing), Track()
+        playing.announce()
+        realtime = arguments.realtime or settings.output.wants_viewer
+        if not Run(settings, plans, stop, realtime).follow(Paced(source) if realtime else source, track):
+            return 1
+    if stop.asked and arguments.truth:
+        return review.INTERRUPTED  # figures for a part of the recording must not pass for the whole
+    if afterwards and track and stop.running:
+        with stop_on_signals():
+            return afterwards.finish(track, whole=not stop.asked)
+        return review.INTERRUPTED
+    return 0
+
+
+def _track(plan: Plan, audio: Path) -> Track:
+    from follower.alignment.position_log import Track
+    from follower.inputs.recording import Recording
+
+    with Recording(audio) as recording:
+        follower = plan.follower(recording.rate)
+        return Track(position for block in recording.blocks() for position in follower.feed(block))

@@ -1,0 +1,175 @@
+"""The follower as a plain object: samples in, positions out. It has no thread, clock or socket."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from follower.core import arguments
+from follower.core.listening import Listener
+from follower.features.frames import SILENCE_DB
+from follower.features.spectra import Floats
+from follower.pages.turner import Turner
+from follower.position import FRAMES_PER_SECOND, Position, State
+from follower.reference.earlier import EarlierTake
+from follower.reference.rendering import Progress
+from follower.score.model import Score
+from follower.score.route import Repeats, Route
+from follower.tracking.estimate import STATES
+from follower.tracking.parameters import Settings
+from follower.tracking.state import Records
+
+_BARS_BEFORE_A_PAGE = 3  # a player turns by hand this far ahead at most
+
+
+class Follower:
+    """Follows one score. Bars are written bars, from 1.
+
+    `lead` is how many bars early a page turns, and `start` the bar where the playing will begin. `pitch`
+    (of A, in Hz) and `transpose` (semitones) are found by ear unless given. `parts` are the indexes or
+    names of those that play. `reference` is an earlier take, from `learn_take`. `progress` is told from 0
+    to 1 how far the synthesized reference is, if it has to be made.
+    """
+
+    def __init__(
+        self,
+        score: Score,
+        rate: int,
+        *,
+        pages: arguments.Pages = (),
+        lead: float | None = None,
+        start: int | str | None = None,
+        route: Route | Repeats | None = None,
+        pitch: float | None = None,
+        transpose: int | None = None,
+        parts: arguments.Parts = (),
+        reference: EarlierTake | None = None,
+        progress: Progress | None = None,
+        settings: Settings | None = None,
+    ) -> None:
+        self.score = arguments.score(score)
+        self.pages = arguments.pages(score, pages)
+        self._turner = Turner(score, self.pages, arguments.lead(lead))
+        start = None if start is None else arguments.bar(score, start)
+        self._listener = Listener(
+            score,
+            rate,
+            route=route,
+            pitch=pitch,
+            transpose=transpose,
+            parts=parts,
+            reference=reference,
+            progress=progress,
+            settings=settings or Settings(),
+        )
+        self._tracker = self._listener.tracker
+        self._frames = 0
+        self._paused = False
+        ways = self._listener.navigator.ways()
+        self.position = Position(0.0, None, None, 1, State.WAITING, None, 0.0, 0.0, False, SILENCE_DB, ways)
+        if start is not None:
+            self.go_to(start)
+        self.feed(np.zeros(0))  # loads the kernels now, so that the first real block is not kept waiting
+
+    @property
+    def page(self) -> int:
+        return self._turner.page
+
+    @property
+    def pitch(self) -> float | None:
+        """The frequency of A, once it is known."""
+        return self._listener.key[0]
+
+    @property
+    def transpose(self) -> int | None:
+        """Semitones from the score to the playing, once they are known."""
+        return self._listener.key[1]
+
+    def feed(self, samples: ArrayLike) -> list[Position]:
+        """Takes samples shaped (n,) or (n, channels). Returns a position for each 20 ms completed."""
+        positions: list[Position] = []
+        for odds, levels in self._listener.hear(samples):
+            positions += self._hold(levels) if self._paused else self._follow(odds, levels)
+        if positions:
+            self.position = positions[-1]
+        return positions
+
+    def go_to(self, bar: int | str) -> None:
+        """The playing will go on from this written bar, or the one of this name, so its page is shown."""
+        bar = arguments.bar(self.score, bar)
+        quarters = self.score.bars[bar - 1].start
+        self._tracker.go_to(quarters)
+        self._turner.open_at(self.pages.page_of(bar))
+        self._stand_by(self.position._replace(bar=bar, offset=0.0, quarters=quarters))
+
+    def turn_to(self, page: int) -> None:
+        """A turn by hand. It wins, and tells the tracker where to look."""
+        before = self.page
+        self._turner.turn_to(arguments.whole(page, "a page must be a whole number"))
+        if self.page != before:
+            self.look_at(self.pages.bars_of(self.page))
+            self.position = self.position._replace(page=self.page)
+
+    def look_at(self, bars: range) -> None:
+        """A hint that the player is in these bars, or about to be."""
+        bars, all_bars = arguments.bars(bars), self.score.bars
+        first, last = (min(max(bar, 1), len(all_bars)) - 1 for bar in (bars.start, bars.stop - 1))
+        self._tracker.look_at(all_bars[max(first - _BARS_BEFORE_A_PAGE, 0)].start, all_bars[last].end)
+
+    def pause(self) -> None:
+        """Holds the place and the page, whatever is played."""
+        self._paused = True
+        self._tracker.interrupt()
+        self._stand_by(self.position)
+
+    def resume(self) -> None:
+        if self._paused:
+            self._paused = False
+            self._stand_by(self.position)
+
+    def reopen(self, rate: int) -> None:
+        """The input is back after a gap, perhaps at another rate. The place and the time are kept."""
+        self._listener.reopen(rate)
+        self._tracker.interrupt()
+        self._stand_by(self.position)
+
+    def _stand_by(self, position: Position) -> None:
+        self.position = position._replace(
+            page=self.page,
+            state=State.PAUSED if self._paused else State.WAITING,
+            confidence=0.0,
+            sure=False,
+            ways=self._listener.navigator.ways(),
+        )
+
+    def _hold(self, levels: Floats) -> list[Position]:
+        first, self._frames = self._frames + 1, self._frames + len(levels)
+        return [
+            self.position._replace(time=frame / FRAMES_PER_SECOND, level=level)
+            for frame, level in enumerate(levels.tolist(), first)
+        ]
+
+    def _follow(self, odds: Floats, levels: Floats) -> list[Position]:
+        positions: list[Position] = []
+        for rows in self._tracker.follow(odds):
+            positions += self._positions(rows, levels[len(positions) : len(positions) + len(rows)])
+        return positions
+
+    def _positions(self, rows: Records, levels: Floats) -> list[Position]:
+        positions = []
+        bar: int | None
+        ways, turner, score = self._listener.navigator.ways(), self._turner, self.score
+        for (quarters, tempo, confidence, state, sure, heard), level in zip(
+            rows.tolist(), levels.tolist(), strict=True
+        ):
+            self._frames += 1
+            if quarters >= 0:
+                bar = score.bar_at(quarters)
+                offset = max(quarters - score.bar_starts[bar - 1], 0.0)
+            else:
+                bar = offset = quarters = None
+            time = self._frames / FRAMES_PER_SECOND
+            figures = quarters, tempo, confidence, sure, level, ways, heard
+            position = Position(time, bar, offset, turner.page, STATES[state], *figures)
+            if turner.update(position) != position.page:
+                position = position._replace(page=turner.page)
+            positions.append(position)
+        return positions

@@ -1,0 +1,73 @@
+"""How far a run's position was from the truth at each onset, in beats and in seconds."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from follower.alignment.unfolded_path import Course, Floats
+from follower.position import FRAMES_PER_SECOND
+from follower.score.model import EPSILON, Score
+
+NEAR_BEATS = 1.0  # further away, the follower is lost
+REACH_S = 2.0  # an onset that the position does not reach within this is missed
+STEADY_S = 2.0  # it has recovered once it stays near for this long,
+STEADY_ONSETS = 3  # and for this many onsets
+_REACHED = -0.001  # beats; a position that waits just short of a note has not reached it
+_BATCH = 500  # onsets at a time, which bounds the memory
+
+
+class Errors(NamedTuple):
+    """An entry for each onset of one take."""
+
+    times: Floats
+    beats: Floats  # unsigned, of the position last shown; infinite if there was none
+    seconds: Floats  # positive if the position came late; infinite if it was missed
+
+    @property
+    def lost_seconds(self) -> float:
+        """An onset that is not near counts until the next one."""
+        return float(np.diff(self.times)[self.beats[:-1] > NEAR_BEATS].sum())
+
+    @property
+    def recovery_seconds(self) -> float:
+        strays = np.r_[0, np.cumsum(self.beats > NEAR_BEATS)]
+        until = np.maximum(
+            self.times.searchsorted(self.times + STEADY_S), np.arange(len(self.times)) + STEADY_ONSETS
+        )
+        steady = strays[np.minimum(until, len(self.times))] == strays[:-1]
+        return float(self.times[steady.argmax()] - self.times[0]) if steady.any() else np.inf
+
+
+def beats_at(score: Score, places: Floats) -> Floats:
+    """Places counted in beats, each bar's beat being the lower figure of its time signature."""
+    lengths = [bar.length * bar.metre[1] / 4 for bar in score.bars]
+    return np.interp(places, [*score.bar_starts, score.length], np.r_[0, np.cumsum(lengths)])
+
+
+def errors_of(score: Score, truth: tuple[Course, ...], times: Floats, places: Floats) -> list[Errors]:
+    times, shown = np.r_[-np.inf, times], np.r_[np.nan, beats_at(score, places)]
+    return [_take_errors(score, course, times, shown) for course in truth]
+
+
+def _take_errors(score: Score, course: Course, times: Floats, shown: Floats) -> Errors:
+    starts, ends, true = (beats_at(score, each) for each in (course.starts, course.ends, course.places))
+    shifts = np.r_[0, np.cumsum(ends - starts)[:-1]] - starts  # from written beats to beats played
+    around = np.arange(-round(REACH_S * FRAMES_PER_SECOND), round(REACH_S * FRAMES_PER_SECOND) + 1)
+    beats, seconds = np.empty((2, len(true)))
+    edges = sorted({*range(0, len(true), _BATCH), *(np.flatnonzero(np.diff(course.legs)) + 1).tolist()})
+    for batch in np.split(np.arange(len(true)), edges[1:]):
+        leg, moments = course.legs[batch[0]], course.times[batch, None]
+        frames = np.clip(times.searchsorted(moments, side="right") - 1 + around, 0, len(times) - 1)
+        seen = shown[frames]
+        ahead = seen - true[batch, None]
+        # The end of a repeated passage lies just before its beginning, for a player who goes back.
+        for other in {max(leg - 1, 0), min(leg + 1, len(starts) - 1)} - {leg}:
+            across = seen - true[batch, None] + shifts[other] - shifts[leg]
+            inside = (seen >= starts[other] - EPSILON) & (seen <= ends[other] + EPSILON)
+            ahead = np.where(inside & (abs(across) < abs(ahead)), across, ahead)
+        ahead[np.isnan(ahead)] = -np.inf
+        beats[batch] = abs(ahead[:, len(around) // 2])
+        arrives = (ahead[:, :-1] < _REACHED) & (ahead[:, 1:] >= _REACHED) & (ahead[:, 1:] <= NEAR_BEATS)
+        delays = np.where(arrives, times[frames[:, 1:]] - moments, np.inf)
+        seconds[batch] = delays[np.arange(len(batch)), abs(delays).argmin(axis=1)]
+    return Errors(course.times, beats, seconds)

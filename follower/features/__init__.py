@@ -1,0 +1,1 @@
+"""Samples in, 20 ms semitone frames out."""

@@ -1,0 +1,1 @@
+"""Where a performance comes from: the microphone and recordings."""

@@ -1,0 +1,1 @@
+"""The network that turns frames into activations: which notes begin, and which are held."""

@@ -1,0 +1,1 @@
+"""Observation models: how well a frame fits each segment of the score."""

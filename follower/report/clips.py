@@ -1,0 +1,70 @@
+"""The stretches of a recording in which music was played, so that a report holds no talk."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from follower.alignment.result import Alignment
+from follower.alignment.unfolded_path import Course, Floats
+from follower.exports.mixdown import Sound
+from follower.inputs.recording import Samples
+from follower.score.model import EPSILON
+
+Clip = tuple[float, float]  # start and end, in seconds of the recording
+
+MARGIN_S = 0.5
+_RUBATO = 1.5  # a note may last this many times its written length before the wait counts as a stop
+_FERMATA = 3
+_NEIGHBOURS = 4  # steps on each side that set the pace at an onset
+_FADE_S = 0.01
+
+
+def playing_clips(alignment: Alignment) -> list[Clip]:
+    """In order and apart. A take may hold several, if the player stopped and went on from the same place."""
+    clips: list[Clip] = []
+    for start, end in _sounding(alignment):
+        start, end = max(start - MARGIN_S, 0), min(end + MARGIN_S, alignment.duration)
+        if clips and start <= clips[-1][1]:
+            start, end = clips[-1][0], max(end, clips.pop()[1])
+        clips.append((round(start, 2), round(end, 2)))
+    return clips
+
+
+def _sounding(alignment: Alignment) -> Iterator[Clip]:
+    for take, course in zip(alignment.takes, alignment.courses, strict=True):
+        written = np.diff(course.distances, append=course.length) * _steady_paces(course)
+        for start, end in alignment.score.fermatas:
+            written[(take.places >= start - EPSILON) & (take.places < end - EPSILON)] *= _FERMATA
+        stops = np.flatnonzero(np.diff(take.times) > _RUBATO * written[:-1] + 2 * MARGIN_S) + 1
+        for first, after in pairwise([0, *stops.tolist(), len(take.times)]):
+            yield float(take.times[first]), float(min(take.times[after - 1] + written[after - 1], take.end))
+
+
+def _steady_paces(course: Course) -> Floats:
+    """Seconds a quarter at each onset, as a median: a mean would take the stops for slow playing."""
+    if len(course.times) < 2:
+        return course.paces
+    steps = np.diff(course.times) / np.maximum(np.diff(course.distances), EPSILON)
+    padded = np.pad(steps, (_NEIGHBOURS, _NEIGHBOURS + 1), "reflect")
+    return np.asarray(np.median(sliding_window_view(padded, 2 * _NEIGHBOURS + 1), axis=1))
+
+
+def clipped(sound: Sound, clips: Sequence[Clip]) -> Iterator[tuple[int, Samples]]:
+    """The blocks of the clips alone, one after the other, with their edges faded."""
+    index, time = 0, 0.0
+    for rate, block in sound():
+        block_start, time = time, time + len(block) / rate
+        while index < len(clips) and clips[index][0] < time:
+            start, end = clips[index]
+            first, after = (max(round((edge - block_start) * rate), 0) for edge in (start, end))
+            part = block[first:after]
+            times = block_start + (first + np.arange(len(part))) / rate
+            fade = np.clip(np.minimum(times - start, end - times) / _FADE_S, 0, 1)
+            yield rate, part * fade.astype(np.float32)[:, None]
+            if end > time:
+                break
+            index += 1
+        if index == len(clips):
+            return

@@ -1,0 +1,68 @@
+"""Writes the report as one file, with its style, script, data and the sound of the playing inside."""
+
+import base64
+import hashlib
+import html
+import json
+import subprocess
+from contextlib import suppress
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from tempfile import TemporaryDirectory
+
+from follower._support.overwriting import writing_output
+from follower.alignment.position_log import Track
+from follower.alignment.result import Alignment
+from follower.exports.mixdown import Progress, Sound, mixdown
+from follower.pages.page_map import PageMap
+from follower.report.clips import clipped, playing_clips
+from follower.report.summary import summarize
+
+_RATE = 22_050
+_SCRIPTS = "parts.js", "charts.js", "report.js"
+
+
+def write_report(
+    path: Path, alignment: Alignment, track: Track, pages: PageMap, sound: Sound, recording: str,
+    progress: Progress | None = None,
+) -> None:  # fmt: skip
+    static = files(__package__)
+    script = "\n".join(static.joinpath(name).read_text("utf-8") for name in _SCRIPTS)
+    before, after = static.joinpath("report.html").read_text("utf-8").split("$sound")
+    clips = playing_clips(alignment)
+    data = summarize(alignment, track, pages) | {"clips": clips}
+    fields = {
+        "title": html.escape(alignment.score.title or "Rehearsal"),
+        "recording": html.escape(recording),
+        "style": static.joinpath("report.css").read_text("utf-8"),
+        "data": json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+        "script": script,
+        "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    }
+    with writing_output(path, "report") as draft, draft.open("wb") as file, TemporaryDirectory() as folder:
+        file.write(Template(before).substitute(fields).encode(errors="replace"))
+        if clips:
+            _write_mp3(mp3 := Path(folder, "sound.mp3"), partial(clipped, sound, clips), progress)
+            with mp3.open("rb") as encoded:
+                base64.encode(encoded, file)
+        file.write(Template(after).substitute(fields).encode(errors="replace"))
+
+
+def _write_mp3(path: Path, sound: Sound, progress: Progress | None) -> None:
+    """Every browser plays MP3, and at a constant bit rate it can seek exactly.
+
+    libsndfile could write it too, but has no way to ask for the quick search, and is several times as slow.
+    """
+    source = "-f", "f32le", "-ar", str(_RATE), "-ac", "1", "-i", "-"
+    command = "ffmpeg", "-v", "quiet", *source, "-b:a", "40k", "-compression_level", "7", path
+    with (
+        suppress(BrokenPipeError),  # its exit status tells
+        subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as encoder,
+    ):
+        assert encoder.stdin
+        for block in mixdown(sound, _RATE, progress):
+            encoder.stdin.write(block.astype("<f4").tobytes())
+    if encoder.wait():
+        raise OSError("ffmpeg could not store its sound in the temporary folder")

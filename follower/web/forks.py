@@ -1,0 +1,65 @@
+"""Where the player may go either way, and one of the ways is not on the screen."""
+
+from dataclasses import dataclass
+
+from follower.pages.turner import SETTLED
+from follower.position import Position, State
+from follower.score.model import EPSILON, JumpKind, Score
+
+WARNING_BARS = 4
+
+_WORDS = {
+    JumpKind.PAST_ENDINGS: "Past the endings",
+    JumpKind.REPEAT: "Repeat",
+    JumpKind.ENDING: "Next ending",
+    JumpKind.DA_CAPO: "D.C.",
+    JumpKind.DAL_SEGNO: "D.S.",
+    JumpKind.CODA: "Coda",
+    JumpKind.FINE: "Next movement",
+}
+
+
+@dataclass(frozen=True)
+class Fork:
+    approach: range  # the bars that lead up to it
+    ways: tuple[tuple[str, int], ...]  # a word for each way, and its first bar
+
+
+class ForkWatch:
+    """Finds the open jump just ahead, and holds it until the music has told."""
+
+    def __init__(self, score: Score) -> None:
+        self._score = score
+        self._words = {(jump.origin, jump.target): _WORDS.get(jump.kind, "Cut") for jump in score.jumps}
+        self._fork: Fork | None = None
+        self._visible = range(0)
+
+    def update(self, position: Position | None, visible: range) -> Fork | None:
+        if visible != self._visible:
+            self._visible, self._fork = visible, None
+        if position and position.state in (State.WAITING, State.PAUSED):
+            self._fork = None  # a strip would hide bars from which the player may start again
+        elif position and position.sure and position.bar in visible:
+            self._fork = self._ahead(position)
+        return self._fork
+
+    def _ahead(self, position: Position) -> Fork | None:
+        assert position.bar is not None and position.quarters is not None
+        score, ways, fork_at = self._score, [], None
+        for origin, target, chance in position.ways:
+            if origin <= position.quarters + EPSILON or chance <= 1 - SETTLED:
+                continue
+            if fork_at not in (None, origin):
+                break
+            if chance >= SETTLED and fork_at is None:
+                return None
+            fork_at = origin
+            ways.append((self._words.get((origin, target), "Cut"), target))
+        if fork_at is None:
+            return None
+        last = score.bar_before(fork_at)
+        approach = range(max(last - WARNING_BARS + 1, 1), last + 1)
+        if position.bar not in approach or last not in self._visible:
+            return None
+        inside = [way for way in (*ways, ("Go on", fork_at)) if way[1] < score.length - EPSILON]
+        return Fork(approach, tuple((word, score.bar_at(place)) for word, place in inside))
