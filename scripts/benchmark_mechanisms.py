@@ -18,17 +18,19 @@ from follower.evaluation.metrics import evaluate, figures_of
 from follower.evaluation.truth import read_truth
 from follower.features.frames import Frames
 from follower.note_network.inference import Hearing
+from follower.observation.evidence import Evidence
+from follower.observation.parameters import ObservationParameters
 from follower.pages.page_map import PageMap
 from follower.position import FRAMES_PER_SECOND
-from follower.tracking.parameters import Settings
+from follower.tracking.parameters import Parameters
 
 BARS_A_PAGE = 12
 VARIANTS = {
-    "all": Settings(),
-    "no smoothing": Settings(lag=0.0),
-    "no tempo stretch": Settings(stretch=0.0),
+    "all": {},
+    "no smoothing": {"parameters": Parameters(lag=0.0)},
+    "no tempo stretch": {"parameters": Parameters(stretch=0.0)},
     # Held sound carries the cost alone. Onsets keep just enough weight to offer a start.
-    "no onset emphasis": Settings(onset_weights=(1e-6,) * len(Settings().onset_weights), held_weight=0.3),
+    "no onset emphasis": {"observation": ObservationParameters(onset_weights=(1e-6,) * 5, held_weight=0.3)},
 }
 FIGURES = ("within_0.3_beat", "within_1_beat", "within_100_ms", "turns_on_time", "turns_due", "wrong_turns")
 CONFIDENCES = (0, 0.2, 0.5, 0.8, 0.95, 0.99, 1.01)
@@ -45,7 +47,9 @@ def heard(audio):
 
 def follow(score, odds, **options):
     pages = PageMap(tuple(range(1, len(score.bars) + 1, BARS_A_PAGE)), len(score.bars))
-    return pages, Follower(score, 48_000, pages=pages, **options)._follow(odds, np.zeros(len(odds)))
+    follower = Follower(score, 48_000, pages=pages, **options)
+    evidence = Evidence(follower._listener.observations.templates.parameters)
+    return pages, follower._follow(evidence.feed(odds, np.zeros(len(odds))))
 
 
 def measure(name, cases, options_of):
@@ -94,8 +98,7 @@ def main():
     arguments = parser.parse_args()
     cases = [(case, load_score(case.score)) for case in bench_cases.files_of(arguments)]
     beliefs = {
-        name: measure(name, cases, lambda *_, settings=settings: {"settings": settings})
-        for name, settings in VARIANTS.items()
+        name: measure(name, cases, lambda *_, options=options: options) for name, options in VARIANTS.items()
     }
     if folder := arguments.earlier:
         measure(

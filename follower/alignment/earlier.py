@@ -12,7 +12,7 @@ from follower.features.pitch import cents_of
 from follower.inputs.recording import Recording
 from follower.position import FRAMES_PER_SECOND
 from follower.reference.earlier import EarlierTake
-from follower.reference.rendering import Progress, hear_events
+from follower.reference.rendering import Progress, measure_profiles
 from follower.score.model import Score
 
 _LONGEST_STEP = 16.0  # quarters; a longer one is a jump
@@ -39,10 +39,12 @@ def learn_take(
     first, last = ((times[onward] * FRAMES_PER_SECOND).astype(np.int64) for times in (starts, ends))
     with Recording(audio) as recording:
         frames = Frames(recording.rate, cents_of(alignment.pitch))
-        heard = hear_events(recording.blocks(), frames, first, last, lambda done: report(0.5 + done / 2))
+        profiles = measure_profiles(
+            recording.blocks(), frames, first, last, lambda done: report(0.5 + done / 2)
+        )
     _, from_end = np.unique(places[onward][::-1], return_index=True)
     latest = len(onward) - 1 - from_end
     paces = np.log((ends - starts)[onward] / lengths[onward])
     return EarlierTake(
-        places[onward][latest], paces[latest], np.roll(heard[latest], -alignment.transpose, axis=2)
+        places[onward][latest], paces[latest], np.roll(profiles[latest], -alignment.transpose, axis=2)
     )

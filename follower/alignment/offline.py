@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
+from follower._support.arrays import Records
 from follower.alignment.result import Alignment, Take
 from follower.core import arguments
 from follower.core.listening import Listener
@@ -15,13 +16,12 @@ from follower.inputs.recording import Recording
 from follower.position import FRAMES_PER_SECOND
 from follower.reference.earlier import EarlierTake
 from follower.reference.rendering import Progress
-from follower.reference.segments import Events
+from follower.reference.segments import Segments
 from follower.score.model import Score
 from follower.score.route import Repeats, Route
-from follower.tracking.parameters import Settings
-from follower.tracking.state import SETTLED_NEAR, Records
+from follower.tracking.parameters import SETTLED_NEAR, Parameters
 
-HINDSIGHT = Settings(lag=30.0 * FRAMES_PER_SECOND, beam=1e-7)
+HINDSIGHT = Parameters(lag=30.0 * FRAMES_PER_SECOND, beam=1e-7)
 _STOP_S = 3.0  # playing on after a longer wait than is written is a new take
 _RING_S = 0.3
 _HEARD_LATE_S = 0.01  # the median on synthesized playing, whose onsets are known
@@ -38,7 +38,7 @@ def align(
     parts: arguments.Parts = (),
     reference: EarlierTake | None = None,
     progress: Progress | None = None,
-    settings: Settings = HINDSIGHT,
+    parameters: Parameters = HINDSIGHT,
 ) -> Alignment:
     """`audio` is a file, or samples at `rate`. The options are those of `Follower`."""
     report = arguments.progress(progress)
@@ -53,18 +53,20 @@ def align(
             parts=parts,
             reference=reference,
             progress=None,
-            settings=settings,
+            parameters=parameters,
         )
         tracker, onsets, frames = listener.tracker, [], 0
         for block in blocks:
-            for odds, _ in listener.hear(block):
-                frames += sum(len(rows) for rows in tracker.follow(odds))
+            for observed in listener.observe(block):
+                frames += sum(len(rows) for rows in tracker.follow(observed))
                 onsets.append(tracker.settled())
                 if seconds:
                     report(min(frames / FRAMES_PER_SECOND / seconds, 1.0))
         tracker.finish()
         duration = frames / FRAMES_PER_SECOND
-        takes = cut_takes(np.concatenate([*onsets, tracker.settled()]), tracker.events, duration, settings)
+        takes = cut_takes(
+            np.concatenate([*onsets, tracker.settled()]), tracker.segments, duration, parameters
+        )
         heard_pitch, heard_transpose = listener.key
         return Alignment(
             score, duration, tuple(takes), heard_pitch or STANDARD_PITCH, heard_transpose or 0, listener.parts
@@ -79,26 +81,26 @@ def align(
     return follow([samples], rate, len(samples) / arguments.rate(rate))
 
 
-def cut_takes(onsets: Records, events: Events, duration: float, settings: Settings) -> Iterator[Take]:
+def cut_takes(onsets: Records, segments: Segments, duration: float, parameters: Parameters) -> Iterator[Take]:
     """Splits the settled path where it began afresh, and drops what never clearly beat other music."""
     restarts = np.cumsum(onsets["restart"])
-    struck = events.entry[onsets["event"]] > 0
+    struck = segments.entry[onsets["segment"]] > 0
     onsets, restarts = onsets[struck], restarts[struck]
     times = np.maximum((onsets["frame"] - 0.5) / FRAMES_PER_SECOND - _HEARD_LATE_S, 0)
-    steps = np.diff(onsets["event"])
+    steps = np.diff(onsets["segment"])
     goes_on = (steps > 0) & (steps <= SETTLED_NEAR) & (np.diff(times) < _STOP_S)
     cuts = np.flatnonzero((np.diff(restarts) > 0) & ~goes_on) + 1
     spans = [
         (first, last)
         for first, last in zip([0, *cuts], [*cuts, len(onsets)], strict=True)
-        if last > first and onsets["run"][first:last].max() > settings.sure_run
+        if last > first and onsets["ratio"][first:last].max() > parameters.sure_ratio
     ]
     for index, (first, last) in enumerate(spans):
-        own, event = times[first:last], onsets["event"][first:last]
+        own, segment = times[first:last], onsets["segment"][first:last]
         ticks = np.arange(len(own)) * 1e-3  # keeps the times rising
         own = np.maximum.accumulate(own - ticks) + ticks
-        lengths, gaps = events.length[event[-8:]], np.diff(own[-8:])
+        lengths, gaps = segments.length[segment[-8:]], np.diff(own[-8:])
         last_note = lengths[-1] * np.median(gaps / lengths[:-1]) if len(gaps) else 0.0
         limit = times[spans[index + 1][0]] if index + 1 < len(spans) else duration
         end = max(min(own[-1] + last_note + _RING_S, limit), own[-1])
-        yield Take(own, events.place[event], onsets["confidence"][first:last].copy(), float(end))
+        yield Take(own, segments.place[segment], onsets["confidence"][first:last].copy(), float(end))

@@ -7,8 +7,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from follower._support.arrays import Float64s
 from follower.alignment.result import Alignment, Take
-from follower.alignment.unfolded_path import Course, Floats, onset_places, written_jump
+from follower.alignment.unfolded_path import Course, onset_places, written_jump
 from follower.position import FRAMES_PER_SECOND, Position, State
 from follower.score.model import EPSILON, Score
 
@@ -38,11 +39,11 @@ class Track:
         pass
 
     @property
-    def times(self) -> Floats:
+    def times(self) -> Float64s:
         return self._column(0)
 
     @property
-    def places(self) -> Floats:
+    def places(self) -> Float64s:
         """NaN before the music starts."""
         return self._column(1)
 
@@ -51,13 +52,13 @@ class Track:
         return self._column(2).astype(np.intp)
 
     @property
-    def confidences(self) -> Floats:
+    def confidences(self) -> Float64s:
         return self._column(3)
 
     def during(self, state: State) -> NDArray[np.bool_]:
         return np.asarray(self._column(4) == _STATES[state])
 
-    def _column(self, index: int) -> Floats:
+    def _column(self, index: int) -> Float64s:
         return np.frombuffer(self._values)[index::_COLUMNS].copy()
 
 
@@ -84,8 +85,8 @@ def live_alignment(score: Score, track: Track) -> Alignment:
 
 
 def _arrivals(
-    score: Score, onsets: Floats, places: Floats, following: NDArray[np.bool_], idle: NDArray[np.intp]
-) -> tuple[NDArray[np.intp], Floats]:
+    score: Score, onsets: Float64s, places: Float64s, following: NDArray[np.bool_], idle: NDArray[np.intp]
+) -> tuple[NDArray[np.intp], Float64s]:
     """The frames at which the position came to another onset, and those onsets."""
     frames = np.flatnonzero(following)
     reached = onsets[np.maximum(onsets.searchsorted(places[frames] + EPSILON) - 1, 0)]
@@ -102,7 +103,7 @@ def _arrivals(
 
 
 def _split(
-    score: Score, onsets: Floats, times: Floats, places: Floats, idle: NDArray[np.intp]
+    score: Score, onsets: Float64s, times: Float64s, places: Float64s, idle: NDArray[np.intp]
 ) -> list[range]:
     """Cut at each jump that is not written, and at each wait that the music does not explain."""
     if not len(times):

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from follower.alignment.unfolded_path import Course, Floats, onset_places
+from follower._support.arrays import Float64s
+from follower.alignment.unfolded_path import Course, onset_places
 from follower.features.pitch import STANDARD_PITCH
 from follower.pages.page_map import PageMap, default_pages
 from follower.pages.turner import Turner
@@ -28,9 +29,9 @@ class Take:
     The arrays have an entry for each onset that was heard, at least one. Onsets may be left out.
     """
 
-    times: Floats  # seconds, rising
-    places: Floats  # quarters in written order; they fall back at a repeat
-    confidences: Floats  # 0 to 1
+    times: Float64s  # seconds, rising
+    places: Float64s  # quarters in written order; they fall back at a repeat
+    confidences: Float64s  # 0 to 1
     end: float  # seconds; when the playing stops
 
 
@@ -114,7 +115,7 @@ class Alignment:
                 yield held
         yield from self._waiting(held, times[done:], None)
 
-    def _waiting(self, last: Position, times: Floats, coming: Course | None) -> Iterator[Position]:
+    def _waiting(self, last: Position, times: Float64s, coming: Course | None) -> Iterator[Position]:
         """The place holds, then runs up to the first onset of the coming take as it does to any other."""
         held = last._replace(state=State.WAITING, sure=False)
         for time in times.tolist():
@@ -126,7 +127,7 @@ class Alignment:
                     held = held._replace(bar=bar, offset=offset, quarters=place)
             yield Position(time, *held[1:])
 
-    def _following(self, take: Take, course: Course, times: Floats, turner: Turner) -> Iterator[Position]:
+    def _following(self, take: Take, course: Course, times: Float64s, turner: Turner) -> Iterator[Position]:
         # A row stands until the next one, so it shows the middle of that time.
         places, legs = course.place_at(times + 0.5 / FRAMES_PER_SECOND)
         bar_starts = np.array(self.score.bar_starts)

@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from follower._support.arrays import Float64s
 from follower.score.model import EPSILON, Score
-
-Floats = NDArray[np.float64]
 
 _FALLBACK_PACE = 0.5  # seconds a quarter, for a take too short to show its own
 _PACE_ONSETS = 4  # the pace at an onset is the mean over this many steps before it
@@ -13,12 +12,12 @@ _CUT_SPEED = 3.0  # a leap this many times faster than the take's tempo was not 
 _SLIP_ONSETS = 2  # so many onsets may go unheard with no jump to explain it
 
 
-def onset_places(score: Score) -> Floats:
+def onset_places(score: Score) -> Float64s:
     """Every place where a note begins, in order."""
     return np.unique(np.round([note.start for note in score.notes], 6))
 
 
-def written_jump(score: Score, onsets: Floats, here: float, there: float) -> tuple[float, float] | None:
+def written_jump(score: Score, onsets: Float64s, here: float, there: float) -> tuple[float, float] | None:
     """Origin and target of the written jump that best explains hearing `there` straight after `here`."""
     best, fewest = None, _SLIP_ONSETS + 1
     if there > here + EPSILON:
@@ -41,7 +40,7 @@ class Course:
     does not have.
     """
 
-    def __init__(self, score: Score, onsets: Floats, times: Floats, places: Floats) -> None:
+    def __init__(self, score: Score, onsets: Float64s, times: Float64s, places: Float64s) -> None:
         steps = np.diff(places)
         paces = np.diff(times)[steps > EPSILON] / steps[steps > EPSILON]
         usual_pace = float(np.median(paces)) if len(paces) else _FALLBACK_PACE
@@ -63,25 +62,25 @@ class Course:
         self.starts, self.ends = np.array(starts), np.array(ends)
         self.offsets = np.r_[0.0, np.cumsum(self.ends - self.starts)[:-1]]
         self.times, self.places = times, places
-        self.distances: Floats = places - self.starts[legs] + self.offsets[legs]
+        self.distances: Float64s = places - self.starts[legs] + self.offsets[legs]
         earlier = np.maximum(np.arange(len(times)) - _PACE_ONSETS, 0)
         covered, spent = self.distances - self.distances[earlier], times - times[earlier]
         known = (covered > EPSILON) & (spent > 0)
-        self.paces: Floats = np.divide(spent, covered, out=np.full(len(times), usual_pace), where=known)
+        self.paces: Float64s = np.divide(spent, covered, out=np.full(len(times), usual_pace), where=known)
 
     @property
     def length(self) -> float:
         """The distance to the first onset that was not played, or to the end of the score."""
         return float(self.offsets[-1] + self.ends[-1] - self.starts[-1])
 
-    def time_at(self, distances: ArrayLike) -> Floats:
+    def time_at(self, distances: ArrayLike) -> Float64s:
         """When each distance is reached. After the last onset the pace stays as it was."""
         beyond = np.maximum(np.asarray(distances, float) - self.distances[-1], 0)
         return np.asarray(
             np.interp(np.asarray(distances), self.distances, self.times) + beyond * self.paces[-1]
         )
 
-    def place_at(self, times: Floats) -> tuple[Floats, NDArray[np.intp]]:
+    def place_at(self, times: Float64s) -> tuple[Float64s, NDArray[np.intp]]:
         """The written place and the leg at each time. It never reaches a note that was not played."""
         distances = np.interp(times, self.times, self.distances)
         distances += np.maximum(times - self.times[-1], 0) / self.paces[-1]
@@ -90,17 +89,17 @@ class Course:
         return np.maximum(distances - self.offsets[legs], 0) + self.starts[legs], legs
 
 
-def _count(onsets: Floats, start: float, end: float) -> int:
+def _count(onsets: Float64s, start: float, end: float) -> int:
     return max(int(onsets.searchsorted(end - EPSILON) - onsets.searchsorted(start - EPSILON)), 0)
 
 
-def _next_onset(score: Score, onsets: Floats, place: float) -> float:
+def _next_onset(score: Score, onsets: Float64s, place: float) -> float:
     index = onsets.searchsorted(place + EPSILON)
     return float(onsets[index]) if index < len(onsets) else max(score.length, place)
 
 
 def _free_jump(
-    score: Score, onsets: Floats, here: float, there: float, reach: float
+    score: Score, onsets: Float64s, here: float, there: float, reach: float
 ) -> tuple[float, float] | None:
     """A jump that is not written: from the end of one bar to the start of another, if the notes allow."""
     left, entered = score.bar_at(here), score.bar_at(there)

@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from follower._support.arrays import Float32s, Records
 from follower.core import arguments
 from follower.core.listening import Listener
 from follower.features.frames import SILENCE_DB
-from follower.features.spectra import Floats
+from follower.observation.parameters import ObservationParameters
 from follower.pages.turner import Turner
 from follower.position import FRAMES_PER_SECOND, Position, State
 from follower.reference.earlier import EarlierTake
@@ -14,8 +15,7 @@ from follower.reference.rendering import Progress
 from follower.score.model import Score
 from follower.score.route import Repeats, Route
 from follower.tracking.estimate import STATES
-from follower.tracking.parameters import Settings
-from follower.tracking.state import Records
+from follower.tracking.parameters import Parameters
 
 _BARS_BEFORE_A_PAGE = 3  # a player turns by hand this far ahead at most
 
@@ -43,7 +43,8 @@ class Follower:
         parts: arguments.Parts = (),
         reference: EarlierTake | None = None,
         progress: Progress | None = None,
-        settings: Settings | None = None,
+        parameters: Parameters | None = None,
+        observation: ObservationParameters | None = None,
     ) -> None:
         self.score = arguments.score(score)
         self.pages = arguments.pages(score, pages)
@@ -58,7 +59,8 @@ class Follower:
             parts=parts,
             reference=reference,
             progress=progress,
-            settings=settings or Settings(),
+            parameters=parameters or Parameters(),
+            observation=observation,
         )
         self._tracker = self._listener.tracker
         self._frames = 0
@@ -86,8 +88,8 @@ class Follower:
     def feed(self, samples: ArrayLike) -> list[Position]:
         """Takes samples shaped (n,) or (n, channels). Returns a position for each 20 ms completed."""
         positions: list[Position] = []
-        for odds, levels in self._listener.hear(samples):
-            positions += self._hold(levels) if self._paused else self._follow(odds, levels)
+        for frames in self._listener.observe(samples):
+            positions += self._hold(frames["level"]) if self._paused else self._follow(frames)
         if positions:
             self.position = positions[-1]
         return positions
@@ -140,20 +142,21 @@ class Follower:
             ways=self._listener.navigator.ways(),
         )
 
-    def _hold(self, levels: Floats) -> list[Position]:
+    def _hold(self, levels: Float32s) -> list[Position]:
         first, self._frames = self._frames + 1, self._frames + len(levels)
         return [
             self.position._replace(time=frame / FRAMES_PER_SECOND, level=level)
             for frame, level in enumerate(levels.tolist(), first)
         ]
 
-    def _follow(self, odds: Floats, levels: Floats) -> list[Position]:
+    def _follow(self, frames: Records) -> list[Position]:
+        levels = frames["level"]
         positions: list[Position] = []
-        for rows in self._tracker.follow(odds):
+        for rows in self._tracker.follow(frames):
             positions += self._positions(rows, levels[len(positions) : len(positions) + len(rows)])
         return positions
 
-    def _positions(self, rows: Records, levels: Floats) -> list[Position]:
+    def _positions(self, rows: Records, levels: Float32s) -> list[Position]:
         positions = []
         bar: int | None
         ways, turner, score = self._listener.navigator.ways(), self._turner, self.score

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from follower.alignment.unfolded_path import Course, Floats
+from follower._support.arrays import Float64s
+from follower.alignment.unfolded_path import Course
 from follower.position import FRAMES_PER_SECOND
 from follower.score.model import EPSILON, Score
 
@@ -19,9 +20,9 @@ _BATCH = 500  # onsets at a time, which bounds the memory
 class Errors(NamedTuple):
     """An entry for each onset of one take."""
 
-    times: Floats
-    beats: Floats  # unsigned, of the position last shown; infinite if there was none
-    seconds: Floats  # positive if the position came late; infinite if it was missed
+    times: Float64s
+    beats: Float64s  # unsigned, of the position last shown; infinite if there was none
+    seconds: Float64s  # positive if the position came late; infinite if it was missed
 
     @property
     def lost_seconds(self) -> float:
@@ -38,18 +39,18 @@ class Errors(NamedTuple):
         return float(self.times[steady.argmax()] - self.times[0]) if steady.any() else np.inf
 
 
-def beats_at(score: Score, places: Floats) -> Floats:
+def beats_at(score: Score, places: Float64s) -> Float64s:
     """Places counted in beats, each bar's beat being the lower figure of its time signature."""
     lengths = [bar.length * bar.metre[1] / 4 for bar in score.bars]
     return np.interp(places, [*score.bar_starts, score.length], np.r_[0, np.cumsum(lengths)])
 
 
-def errors_of(score: Score, truth: tuple[Course, ...], times: Floats, places: Floats) -> list[Errors]:
+def errors_of(score: Score, truth: tuple[Course, ...], times: Float64s, places: Float64s) -> list[Errors]:
     times, shown = np.r_[-np.inf, times], np.r_[np.nan, beats_at(score, places)]
     return [_take_errors(score, course, times, shown) for course in truth]
 
 
-def _take_errors(score: Score, course: Course, times: Floats, shown: Floats) -> Errors:
+def _take_errors(score: Score, course: Course, times: Float64s, shown: Float64s) -> Errors:
     starts, ends, true = (beats_at(score, each) for each in (course.starts, course.ends, course.places))
     shifts = np.r_[0, np.cumsum(ends - starts)[:-1]] - starts  # from written beats to beats played
     around = np.arange(-round(REACH_S * FRAMES_PER_SECOND), round(REACH_S * FRAMES_PER_SECOND) + 1)

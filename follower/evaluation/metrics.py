@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from follower._support.arrays import Float64s
 from follower.alignment.position_log import Track
-from follower.alignment.unfolded_path import Course, Floats
+from follower.alignment.unfolded_path import Course
 from follower.errors import FollowerError
 from follower.evaluation.errors import REACH_S, Errors, errors_of
 from follower.evaluation.turns import Turns, judge_turns
@@ -23,11 +24,11 @@ class Evaluation:
     turns: Turns
 
     @property
-    def beats(self) -> Floats:
+    def beats(self) -> Float64s:
         return np.concatenate([take.beats for take in self.takes])
 
     @property
-    def milliseconds(self) -> Floats:
+    def milliseconds(self) -> Float64s:
         return 1000 * np.concatenate([take.seconds for take in self.takes])
 
 
@@ -55,7 +56,7 @@ def _mean(value: Callable[[Evaluation], float]) -> Callable[[Runs], float]:
 
 
 def _quantile(
-    values: Callable[[Evaluation], Sequence[float] | Floats], share: float
+    values: Callable[[Evaluation], Sequence[float] | Float64s], share: float
 ) -> Callable[[Runs], float]:
     def figure(runs: Runs) -> float:
         pooled = np.concatenate([values(run) for run in runs])

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from follower.alignment.unfolded_path import Course, Floats
+from follower._support.arrays import Float64s
+from follower.alignment.unfolded_path import Course
 from follower.pages.page_map import PageMap
 from follower.score.model import Score
 
@@ -37,7 +38,7 @@ class Turns:
 
 
 def judge_turns(
-    score: Score, pages: PageMap, truth: tuple[Course, ...], times: Floats, shown: NDArray[np.intp]
+    score: Score, pages: PageMap, truth: tuple[Course, ...], times: Float64s, shown: NDArray[np.intp]
 ) -> Turns:
     wanted = _Wanted(score, pages, truth)
     if not len(times):
@@ -46,7 +47,7 @@ def judge_turns(
     due = [change for change in wanted.changes if change.is_due and not change.by_jump]
     jumps = np.array([change.time for change in wanted.changes if change.is_due and change.by_jump])
 
-    def is_right(moments: Floats) -> NDArray[np.bool_]:
+    def is_right(moments: Float64s) -> NDArray[np.bool_]:
         return wanted.allows(moments, shown[_latest(times, moments)])
 
     def is_on_time(change: _Change) -> bool:
@@ -98,7 +99,7 @@ class _Wanted:
                 )
             )
 
-    def allows(self, moments: Floats, pages: NDArray[np.intp]) -> NDArray[np.bool_]:
+    def allows(self, moments: Float64s, pages: NDArray[np.intp]) -> NDArray[np.bool_]:
         now = _latest(self.times, moments)
         allowed: NDArray[np.bool_] = pages == self._playing[now]
         allowed |= (pages == self._soon[now]) & (moments > self._breaking_off[now])
@@ -107,5 +108,5 @@ class _Wanted:
         return allowed
 
 
-def _latest(times: Floats, moments: Floats) -> NDArray[np.intp]:
+def _latest(times: Float64s, moments: Float64s) -> NDArray[np.intp]:
     return np.maximum(times.searchsorted(moments, side="right") - 1, 0)

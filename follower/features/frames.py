@@ -3,15 +3,14 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
+from follower._support.arrays import Float32s, Float64s
 from follower._support.jit import kernel
+from follower.activations import BANDS, LOWEST_PITCH
 from follower.features.pitch import STANDARD_PITCH
-from follower.features.spectra import Floats, Spectra
+from follower.features.spectra import Spectra
 from follower.features.tuning import Tuning
 
-LOWEST_PITCH = 28  # MIDI numbers: from 41 Hz
-BANDS = 88  # to 6.3 kHz
 FEATURES = 8  # for each band; see _describe
 SILENCE_DB = -120.0
 
@@ -23,7 +22,7 @@ _SCALE = 0.25
 _LONG, _SHORT, _SHORT_BEFORE, _AVERAGE, _FLOOR = range(5)
 
 
-def _edges_hz(per_semitone: int) -> NDArray[np.float64]:
+def _edges_hz(per_semitone: int) -> Float64s:
     pitches = LOWEST_PITCH - 0.5 + np.arange(BANDS * per_semitone + 1) / per_semitone
     return STANDARD_PITCH * np.exp2((pitches - 69) / 12)
 
@@ -44,7 +43,7 @@ class Frames:
         self._long_edges = _edges_hz(3) / self._spectra.bin_hz[0]
         self._short_edges = _edges_hz(1) / self._spectra.bin_hz[1]
 
-    def feed(self, samples: Floats) -> tuple[Floats, Floats]:
+    def feed(self, samples: Float32s) -> tuple[Float32s, Float32s]:
         """From samples shaped (n, channels), frames shaped (frames, BANDS, FEATURES) and levels in dB."""
         long, short = self._spectra.feed(samples)
         if self._cents is None:
@@ -56,7 +55,7 @@ class Frames:
 
 
 @kernel
-def _bands(spectra: Floats, edges: NDArray[np.float64], cents: NDArray[np.float64]) -> Floats:
+def _bands(spectra: Float32s, edges: Float64s, cents: Float64s) -> Float32s:
     """The power between edges. Bins are joined by lines, so that a band may be narrower than one."""
     bands = np.empty((len(spectra), len(edges) - 1), np.float32)
     last = spectra.shape[1] - 2
@@ -81,8 +80,8 @@ def _bands(spectra: Floats, edges: NDArray[np.float64], cents: NDArray[np.float6
 
 @kernel
 def _describe(
-    thirds: Floats, quick: Floats, memory: Floats, loudest: NDArray[np.float64]
-) -> tuple[Floats, Floats]:
+    thirds: Float32s, quick: Float32s, memory: Float32s, loudest: Float64s
+) -> tuple[Float32s, Float32s]:
     """Log powers against the loudest recent sound, and their rise against the band's own past."""
     frames = np.empty((len(quick), BANDS, FEATURES), np.float32)
     levels = np.empty(len(quick), np.float32)

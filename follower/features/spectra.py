@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from follower._support.arrays import Float32s, Float64s
 from follower._support.jit import kernel
 from follower.position import FRAMES_PER_SECOND
-
-Floats = NDArray[np.float32]
 
 WORKING_RATE = 14_000  # the lowest rate that decimation may leave
 # Seconds of rise and of fall. The peak lies near the newest sample, so that a new note shows at once.
@@ -37,7 +36,7 @@ class Spectra:
         self._past = np.zeros((channels, len(self._windows[0])), np.float32)
         self._dc = np.zeros(channels)
 
-    def feed(self, samples: Floats) -> tuple[Floats, Floats]:
+    def feed(self, samples: Float32s) -> tuple[Float32s, Float32s]:
         """From samples shaped (n, channels), the long and short spectra shaped (frames, bins)."""
         if samples.shape[1] != len(self._raw):
             self._open(samples.shape[1])
@@ -56,7 +55,7 @@ class Spectra:
         return long, short
 
 
-def _lowpass(factor: int) -> Floats:
+def _lowpass(factor: int) -> Float32s:
     if factor == 1:
         return np.ones(1, np.float32)
     count = _TAPS_PER_FACTOR * factor
@@ -64,7 +63,7 @@ def _lowpass(factor: int) -> Floats:
     return (taps / taps.sum()).astype(np.float32)  # type: ignore[no-any-return]
 
 
-def _window(rise_s: float, fall_s: float, rate: float) -> Floats:
+def _window(rise_s: float, fall_s: float, rate: float) -> Float32s:
     """Padded in front to a quick transform size, and scaled so that a spectrum sums to the mean square."""
     rise, fall = round(rise_s * rate), round(fall_s * rate)
     size = min(s for power in range(5, 14) for odd in (1, 3, 5) if (s := odd << power) >= rise + fall)
@@ -74,14 +73,14 @@ def _window(rise_s: float, fall_s: float, rate: float) -> Floats:
 
 @kernel
 def _decimate(
-    past: Floats,
-    held: Floats,
-    samples: Floats,
-    lowpass: Floats,
+    past: Float32s,
+    held: Float32s,
+    samples: Float32s,
+    lowpass: Float32s,
     factor: int,
-    dc: NDArray[np.float64],
+    dc: Float64s,
     dc_step: float,
-) -> tuple[Floats, Floats]:
+) -> tuple[Float32s, Float32s]:
     """The past signal with the new samples appended, free of DC and NaN, and the samples left over."""
     channels, kept = past.shape
     waiting, taps = held.shape[1], len(lowpass)
@@ -113,7 +112,7 @@ def _decimate(
 
 
 @kernel
-def _cut(signal: Floats, ends: NDArray[np.int64], window: Floats) -> Floats:
+def _cut(signal: Float32s, ends: NDArray[np.int64], window: Float32s) -> Float32s:
     cuts = np.empty((len(ends), len(signal), len(window)), np.float32)
     for frame, end in enumerate(ends):
         for channel in range(len(signal)):
@@ -124,7 +123,7 @@ def _cut(signal: Floats, ends: NDArray[np.int64], window: Floats) -> Floats:
 
 
 @kernel
-def _power(spectra: NDArray[np.complexfloating]) -> Floats:
+def _power(spectra: NDArray[np.complexfloating]) -> Float32s:
     """Channels add by power, so that a silent or inverted one does no harm."""
     frames, channels, bins = spectra.shape
     power = np.zeros((frames, bins), np.float32)

@@ -3,11 +3,11 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
+from follower._support.arrays import Float32s, Float64s
 from follower._support.jit import kernel
 from follower.features.pitch import STANDARD_PITCH
-from follower.features.spectra import Floats, Spectra
+from follower.features.spectra import Spectra
 
 _PEAK_RANGE_HZ = (180.0, 2200.0)
 _MEMORY = 0.999  # for each frame: about 20 s
@@ -26,12 +26,12 @@ class Tuning:
         cosine, sine, weight, cents = self._sums
         return float(cents) if math.hypot(cosine, sine) > _CLEAR * weight else None
 
-    def feed(self, spectra: Floats, bin_hz: float) -> NDArray[np.float64]:
+    def feed(self, spectra: Float32s, bin_hz: float) -> Float64s:
         """The estimate in cents after each spectrum."""
         return _follow_peaks(spectra, bin_hz, self._sums)
 
 
-def estimate_pitch(samples: Floats, rate: int) -> float | None:
+def estimate_pitch(samples: Float32s, rate: int) -> float | None:
     """The frequency of A, within half a semitone of 440 Hz, or None if no notes were heard."""
     spectra, tuning = Spectra(rate), Tuning()
     long, _ = spectra.feed(np.ascontiguousarray(samples, np.float32).reshape(len(samples), -1))
@@ -40,7 +40,7 @@ def estimate_pitch(samples: Floats, rate: int) -> float | None:
 
 
 @kernel
-def _follow_peaks(spectra: Floats, bin_hz: float, sums: NDArray[np.float64]) -> NDArray[np.float64]:
+def _follow_peaks(spectra: Float32s, bin_hz: float, sums: Float64s) -> Float64s:
     low, high = int(_PEAK_RANGE_HZ[0] / bin_hz), int(_PEAK_RANGE_HZ[1] / bin_hz)
     estimates = np.empty(len(spectra))
     cosine, sine, weight, cents = sums[0], sums[1], sums[2], sums[3]

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from follower._support.arrays import Float32s
 from follower._support.jit import kernel
-from follower.features.frames import BANDS, FEATURES
-from follower.features.spectra import Floats
-from follower.note_network.layers import LAYERS, OUTPUTS, WEIGHTS_PATH, WIDTH
+from follower.activations import BANDS, OUTPUTS
+from follower.features.frames import FEATURES
+from follower.note_network.layers import LAYERS, WEIGHTS_PATH, WIDTH
 from follower.note_network.products import product_adder
 
 TAPS = np.array([tap for layer in LAYERS for tap in layer])
@@ -25,9 +26,9 @@ _add_to_each_row = product_adder(rows=ROWS, depth=WIDTH, row_step=0, depth_step=
 
 
 class Weights(NamedTuple):
-    near: Floats  # (taps, WIDTH, WIDTH)
-    far: Floats  # (layers, WIDTH, WIDTH), for the mean over all bands
-    bias: Floats  # (layers, SIZE)
+    near: Float32s  # (taps, WIDTH, WIDTH)
+    far: Float32s  # (layers, WIDTH, WIDTH), for the mean over all bands
+    bias: Float32s  # (layers, SIZE)
 
 
 @functools.cache
@@ -44,7 +45,7 @@ class Hearing:
         self._weights = weights or trained_weights()
         self._count = 0
 
-    def feed(self, frames: Floats) -> Floats:
+    def feed(self, frames: Float32s) -> Float32s:
         """Log odds shaped (frames, OUTPUTS, BANDS)."""
         self._count += len(frames)
         return _hear(frames, self._count - len(frames), self.inputs, TAPS, FIRST_TAP, *self._weights)
@@ -52,15 +53,15 @@ class Hearing:
 
 @kernel
 def _hear(
-    frames: Floats,
+    frames: Float32s,
     count: int,
-    inputs: Floats,
+    inputs: Float32s,
     taps: NDArray[np.int64],
     first_tap: NDArray[np.int64],
-    near: Floats,
-    far: Floats,
-    bias: Floats,
-) -> Floats:
+    near: Float32s,
+    far: Float32s,
+    bias: Float32s,
+) -> Float32s:
     odds = np.empty((len(frames), OUTPUTS, BANDS), np.float32)
     layers, slots, stride = inputs.shape
     total, mean = np.empty(SIZE, np.float32), np.empty(WIDTH, np.float32)

@@ -14,8 +14,3 @@ LAYERS = (
     ((0, 0), (1, 0), (3, 0), (6, 0), (10, 0), (14, 0)),
     ((0, 0), (2, 0)),
 )
-
-# For each pitch it gives the log odds that a note began this many whole frames ago, and that one is held.
-ONSET_AGES = ((0,), (1,), (2, 3), (4, 5, 6, 7), tuple(range(8, 16)))
-HELD = len(ONSET_AGES)
-OUTPUTS = HELD + 1

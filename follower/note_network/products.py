@@ -11,10 +11,10 @@ from numba.core import types
 from numba.extending import intrinsic
 
 from follower._support import vectors
-from follower.features.spectra import Floats
+from follower._support.arrays import Float32s
 from follower.note_network.layers import WIDTH
 
-AddProduct = Callable[[Floats, int, Floats, int, Floats, int], None]
+AddProduct = Callable[[Float32s, int, Float32s, int, Float32s, int], None]
 
 
 def product_adder(rows: int, depth: int, row_step: int, depth_step: int) -> AddProduct:

@@ -1,50 +1,61 @@
-"""How well a frame fits an event, in nats against silence, and how well any music at all would fit."""
+"""From activations to frame evidence: a log likelihood ratio for each pitch, and the fit of any music."""
 
 import math
 
 import numpy as np
 
-from follower._support.jit import inner
-from follower.features.frames import BANDS
-from follower.features.spectra import Floats
-from follower.note_network.layers import HELD, ONSET_AGES, OUTPUTS
-from follower.observation.templates import EXTRA, KINDS, Templates
-from follower.reference.rendering import ATTACK, CLEAR_ONSET, EARLY, LATE
-from follower.tracking.parameters import Settings
-from follower.tracking.state import MOST_SHIFT, Record
+from follower._support.arrays import Float32s, Record, Records
+from follower._support.jit import inner, kernel
+from follower.activations import BANDS, CLEAR_ONSET, HELD, ONSET_AGES, OUTPUTS
+from follower.observation.interface import ANY_ONSET, FRAME
+from follower.observation.parameters import (
+    HELD_AT_ONCE,
+    MOST_SHIFT,
+    NORM_FLOOR,
+    ONSETS_A_FRAME,
+    RINGING_SLOPE,
+    UNHEARD,
+)
 
-ANY_ONSET = OUTPUTS  # a further row of evidence: each pitch's best weighted onset, at any age
-EVIDENCE_SHAPE = (OUTPUTS + 1, BANDS + 2 * MOST_SHIFT)
-
-OUTPUT_OF_AGE = tuple(output for output, ages in enumerate(ONSET_AGES) for _ in ages)
-_ONSETS_A_FRAME, _HELD_AT_ONCE = 0.18, 3.5  # in usual music, over all pitches
 _PRIOR_ODDS = (
-    *(math.log(len(ages) * _ONSETS_A_FRAME / BANDS) for ages in ONSET_AGES),
-    math.log(_HELD_AT_ONCE / BANDS),
+    *(math.log(len(ages) * ONSETS_A_FRAME / BANDS) for ages in ONSET_AGES),
+    math.log(HELD_AT_ONCE / BANDS),
 )
 _RINGING, _MURMUR = range(2)
-_UNHEARD = -3.5  # log odds below which a pitch adds nothing to the best match
+
+
+class Evidence:
+    """`parameters` is one record of ObservationParameters."""
+
+    def __init__(self, parameters: Records) -> None:
+        self._parameters = parameters
+        self._recent = np.zeros((2, BANDS), np.float32)  # what each band has lately shown
+
+    def feed(self, activations: Float32s, levels: Float32s) -> Records:
+        """A FRAME for each frame of activations."""
+        frames = np.zeros(len(activations), FRAME)
+        frames["level"] = levels
+        _fill(activations, self._recent, frames, self._parameters)
+        return frames
+
+
+@kernel
+def _fill(activations: Float32s, recent: Float32s, frames: Records, parameters: Records) -> None:
+    for index in range(len(frames)):
+        _update_recent(activations[index], recent, parameters[0])
+        _frame_evidence(activations[index], recent, frames[index], parameters[0])
 
 
 @inner
-def weigh(odds: Floats, recent: Floats, evidence: Floats, strengths: Floats, settings: Settings) -> float:
-    """Fills in the evidence for each pitch and the best match of each output. Returns other music's fit."""
-    _keep_recent(odds, recent, settings)
-    best_onset = 0.0
-    for band in range(BANDS):
-        evidence[ANY_ONSET, MOST_SHIFT + band] = 0
+def _frame_evidence(odds: Float32s, recent: Float32s, frame: Record, parameters: Record) -> None:
+    evidence, best_onset = frame.evidence, 0.0
     for output in range(OUTPUTS):
         held = output == HELD
-        prior = np.float32(_PRIOR_ODDS[output])
-        least, most = (
-            np.float32(settings.missing_held if held else settings.missing_onset),
-            np.float32(settings.clearest),
-        )
-        ringing, murmur = (
-            np.float32(settings.ringing_held if held else settings.ringing),
-            np.float32(not held),
-        )
-        weight = np.float32(0.0 if held else settings.onset_weights[output])
+        prior, most = np.float32(_PRIOR_ODDS[output]), np.float32(parameters.clearest)
+        least = np.float32(parameters.missing_held if held else parameters.missing_onset)
+        ringing = np.float32(parameters.ringing_held if held else parameters.ringing)
+        murmur = np.float32(not held)
+        weight = np.float32(0.0 if held else parameters.onset_weights[output])
         for band in range(BANDS):
             usual = max(ringing * recent[_RINGING, band], murmur * recent[_MURMUR, band])
             ratio = min(max(odds[output, band] - prior - usual, least), most)
@@ -52,70 +63,24 @@ def weigh(odds: Floats, recent: Floats, evidence: Floats, strengths: Floats, set
             evidence[ANY_ONSET, MOST_SHIFT + band] = max(
                 evidence[ANY_ONSET, MOST_SHIFT + band], weight * ratio
             )
-        match, length = 0.0, 0.1
+        match, norm = 0.0, NORM_FLOOR
         for band in range(BANDS):
-            if odds[output, band] > _UNHEARD:
+            if odds[output, band] > UNHEARD:
                 chance = 1 / (1 + math.exp(-odds[output, band]))
                 match += chance * chance * evidence[output, MOST_SHIFT + band]
-                length += chance**4 + 0.1 * chance * chance
-        strengths[output] = max(match, 0.0) / math.sqrt(length)
-        best_onset = max(best_onset, weight * strengths[output])
-    return settings.other_music * best_onset
+                norm += chance**4 + NORM_FLOOR * chance * chance
+        frame.best[output] = max(match, 0.0) / math.sqrt(norm)
+        best_onset = max(best_onset, weight * frame.best[output])
+    frame.background = parameters.other_music * best_onset
 
 
 @inner
-def _keep_recent(odds: Floats, recent: Floats, settings: Settings) -> None:
+def _update_recent(odds: Float32s, recent: Float32s, parameters: Record) -> None:
     """What a band shows all the time is no evidence: a ringing note, or noise that seems full of onsets."""
-    step = np.float32(1 / settings.recent_frames)
-    quiet = np.float32(_PRIOR_ODDS[CLEAR_ONSET] - settings.murmur)
+    step, slope = np.float32(1 / parameters.recent_frames), np.float32(RINGING_SLOPE)
+    quiet, one = np.float32(_PRIOR_ODDS[CLEAR_ONSET] - parameters.murmur), np.float32(1)
+    least = np.float32(1e-6)  # keeps the mean out of slow denormal numbers
     for band in range(BANDS):
-        ringing = min(
-            max(odds[HELD, band] * np.float32(0.25) + np.float32(0.75), np.float32(1e-6)), np.float32(1)
-        )
+        ringing = min(max(odds[HELD, band] * slope + (one - slope), least), one)
         recent[_RINGING, band] += step * (ringing - recent[_RINGING, band])
-        recent[_MURMUR, band] += step * (
-            max(odds[CLEAR_ONSET, band] - quiet, np.float32(-1)) - recent[_MURMUR, band]
-        )
-
-
-@inner
-def rows_of(templates: Templates, event: int, hands: int) -> int:
-    return (hands * templates.events + event) * KINDS
-
-
-@inner
-def match(templates: Templates, row: int, shift: int, evidence: Floats, output: int) -> float:
-    total = 0.0
-    for i in range(templates.first[row], templates.first[row + 1]):
-        total += templates.weight[i] * evidence[output, np.uint64(templates.band[i] + shift + MOST_SHIFT)]
-    return total
-
-
-@inner
-def fit(
-    path: Record,
-    hands: int,
-    templates: Templates,
-    evidence: Floats,
-    best_held: float,
-    other_music: float,
-    settings: Settings,
-) -> float:
-    """The attack keeps its own time; the held sound is stretched to the path's tempo."""
-    rows, nats = rows_of(templates, path.event, hands), 0.0
-    if path.age < len(OUTPUT_OF_AGE):
-        output = OUTPUT_OF_AGE[path.age]
-        nats = settings.onset_weights[output] * match(templates, rows + ATTACK, path.shift, evidence, output)
-    # Once its time is up, an event explains nothing more. Otherwise a path could settle there for good.
-    current = min(2 - path.age / path.frames, 1.0)
-    if current <= 0:
-        return nats
-    row, extra = rows + EXTRA, 0.0
-    for i in range(templates.first[row], templates.first[row + 1]):
-        extra = max(extra, evidence[ANY_ONSET, templates.band[i] + path.shift + MOST_SHIFT])
-    extra = current * min(extra, settings.extra_weight * other_music)
-    nats = max(nats, min(nats, 0.0) + extra)
-    phase = EARLY if 2 * path.age < path.frames else LATE
-    held = match(templates, rows + phase, path.shift, evidence, HELD) - settings.other_held * best_held
-    weight = current * settings.held_weight / (1 + path.age / settings.held_fade)
-    return float(nats + weight * max(held, settings.missing_held))
+        recent[_MURMUR, band] += step * (max(odds[CLEAR_ONSET, band] - quiet, -one) - recent[_MURMUR, band])

@@ -1,70 +1,59 @@
-"""Cuts a score into events: one for each place where notes begin, or where the route may fork or join."""
+"""Cuts a score into segments: one for each place where notes begin, or where a jump begins or ends."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from follower._support.arrays import Flags, Float64s, Indices
 from follower.errors import FollowerError
-from follower.features.frames import BANDS, LOWEST_PITCH
 from follower.score.model import EPSILON, Jump, Note, Ornament, Score
 
-Reals = NDArray[np.float64]
-Indices = NDArray[np.int64]
-
 DOWNBEAT_FAVOUR = 3.0  # players start again on a downbeat this many times as often as elsewhere in the bar
-HANDS = 3  # 0: all play; 1: the top staff alone, be it a right hand or a soloist; 2: all but the top staff
 _MIDDLE_C = 60
 _MANY_GRACES = 4
 _SUDDEN = 0.15  # a written change of log tempo that counts as a new section
 
 
-class Events(NamedTuple):
-    """Arrays with an entry for each event, in written order. The last event is the end of the score."""
+class Segments(NamedTuple):
+    """Arrays with an entry for each segment, in written order. The last segment is the end of the score."""
 
-    place: Reals
-    length: Reals  # quarters until the next event
-    bar: Reals  # written bars from the start, with their fraction
-    beat: Reals  # quarters in a beat
-    entry: Reals  # the chance of starting here, given the bar
-    freedom: Reals  # 0 in time, 1 under a fermata or a cadenza
-    section: NDArray[np.bool_]  # the tempo may change at once
-    struck: NDArray[np.bool_]  # a note begins that is not optional
-    optional: NDArray[np.bool_]  # an optional note may sound
-    pace: Reals  # log of the written seconds a quarter; only its changes are believed
+    place: Float64s
+    length: Float64s  # quarters until the next segment
+    bar: Float64s  # written bars from the start, with their fraction
+    beat: Float64s  # quarters in a beat
+    entry: Float64s  # the chance of starting here, given the bar
+    freedom: Float64s  # 0 in time, 1 under a fermata or a cadenza
+    section: Flags  # the tempo may change at once
+    struck: Flags  # a note begins that is not optional
+    optional: Flags  # an optional note may sound
+    pace: Float64s  # log of the written seconds a quarter; only its changes are believed
 
 
 @dataclass(frozen=True)
 class Notes:
     """The notes to listen for, as arrays."""
 
-    start: Reals
-    end: Reals
+    start: Float64s
+    end: Float64s
     pitch: Indices
     program: Indices
-    event: Indices
-    hand: Indices
-    optional: NDArray[np.bool_]
-    extras: Indices  # rows of event and pitch: may be struck at any time in that event
+    segment: Indices
+    hand: Indices  # 1 on the top staff, else 2
+    optional: Flags
+    extras: Indices  # rows of segment and pitch: may be struck at any time in that segment
 
 
-def band_of(pitch: Indices) -> Indices:
-    """A pitch outside the bands is heard by its octave inside them."""
-    band = pitch - LOWEST_PITCH
-    return np.where(band < 0, band % 12, np.where(band >= BANDS, BANDS - 12 + (band - BANDS) % 12, band))
-
-
-def cut_events(
+def cut_segments(
     score: Score, jumps: tuple[Jump, ...], parts: tuple[int, ...] = (), transpose: int = 0
-) -> tuple[Events, Notes]:
+) -> tuple[Segments, Notes]:
     chosen = [note for note in score.notes if not parts or note.part in parts]
     main = [note for note in chosen if not note.grace] or chosen
     if not main:
         raise FollowerError("the chosen parts have no pitched notes")
     start, length = np.array([(note.start, note.length) for note in main]).T
-    forks = [place for jump in jumps for place in (jump.origin, jump.target)]
-    place = np.unique(np.r_[start, forks, score.length])
+    ends = [place for jump in jumps for place in (jump.origin, jump.target)]
+    place = np.unique(np.r_[start, ends, score.length])
     place = place[np.r_[True, np.diff(place) > EPSILON]]
     extras, graces = [], np.zeros(len(place))
     for note in chosen:
@@ -77,14 +66,14 @@ def cut_events(
             elif not note.ornament:
                 span = range(max(first - 1, 0), first + 1)
             extras += [
-                (event, pitch + transpose) for event in span for pitch in (note.pitch, *note.neighbours)
+                (segment, pitch + transpose) for segment in span for pitch in (note.pitch, *note.neighbours)
             ]
     notes = Notes(
         start=start,
         end=start + length,
         pitch=np.array([note.pitch + transpose for note in main]).clip(0, 127),
         program=np.array([part.program for part in score.parts])[[note.part for note in main]],
-        event=np.searchsorted(place, start - EPSILON),
+        segment=np.searchsorted(place, start - EPSILON),
         hand=_hands(main),
         optional=np.array([note.optional for note in main]),
         extras=np.array(extras, np.int64).reshape(-1, 2),
@@ -99,12 +88,12 @@ def _hands(notes: list[Note]) -> Indices:
     return np.where(lower if lower.any() else [note.pitch < _MIDDLE_C for note in notes], 2, 1)
 
 
-def _describe(score: Score, place: Reals, notes: Notes, graces: Reals) -> Events:
+def _describe(score: Score, place: Float64s, notes: Notes, graces: Float64s) -> Segments:
     starts = np.array(score.bar_starts)
     bar = np.maximum(np.searchsorted(starts, place + EPSILON) - 1, 0)
     within = (place - starts[bar]) / np.array([max(each.length, EPSILON) for each in score.bars])[bar]
     metres = np.array([each.metre for each in score.bars])[bar]
-    struck = np.bincount(notes.event, minlength=len(place)) > 0
+    struck = np.bincount(notes.segment, minlength=len(place)) > 0
     _, first = np.unique(bar[struck], return_index=True)
     entry = struck / np.maximum(np.bincount(bar, struck), 1)[bar]
     entry[np.flatnonzero(struck)[first]] += DOWNBEAT_FAVOUR
@@ -116,11 +105,11 @@ def _describe(score: Score, place: Reals, notes: Notes, graces: Reals) -> Events
     pace = np.log(60 / marks[np.maximum(np.searchsorted(marks[:, 0], place + EPSILON) - 1, 0), 1])
     section = np.r_[False, (np.abs(np.diff(pace)) > _SUDDEN) | np.diff(metres, axis=0).any(axis=1)]
     section[np.searchsorted(place, np.array(score.sections) - EPSILON).clip(max=len(place) - 1)] = True
-    begun = np.bincount(notes.event[notes.optional], minlength=len(place))
+    begun = np.bincount(notes.segment[notes.optional], minlength=len(place))
     ended = np.bincount(
         np.searchsorted(place[:-1], notes.end[notes.optional] - EPSILON), minlength=len(place)
     )
-    return Events(
+    return Segments(
         place=place,
         length=np.r_[np.diff(place), 1.0],
         bar=bar + within,
@@ -128,7 +117,7 @@ def _describe(score: Score, place: Reals, notes: Notes, graces: Reals) -> Events
         entry=entry / (1 + DOWNBEAT_FAVOUR),
         freedom=freedom,
         section=section,
-        struck=np.bincount(notes.event[~notes.optional], minlength=len(place)) > 0,
+        struck=np.bincount(notes.segment[~notes.optional], minlength=len(place)) > 0,
         optional=np.cumsum(begun - ended) > 0,
         pace=pace,
     )

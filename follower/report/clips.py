@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from follower.alignment.result import Alignment
-from follower.alignment.unfolded_path import Course, Floats
+from follower.alignment.unfolded_path import Course, Float64s
 from follower.exports.mixdown import Sound
 from follower.inputs.recording import Samples
 from follower.score.model import EPSILON
@@ -42,7 +42,7 @@ def _sounding(alignment: Alignment) -> Iterator[Clip]:
             yield float(take.times[first]), float(min(take.times[after - 1] + written[after - 1], take.end))
 
 
-def _steady_paces(course: Course) -> Floats:
+def _steady_paces(course: Course) -> Float64s:
     """Seconds a quarter at each onset, as a median: a mean would take the stops for slow playing."""
     if len(course.times) < 2:
         return course.paces

@@ -1,163 +1,124 @@
-"""The forward pass: online time warping over a beam of (event, age) cells, whose paths are summed."""
+"""The forward pass: transitions, then observations, over a pruned beam whose paths are summed."""
 
 import math
 
+from follower._support.arrays import Record
 from follower._support.jit import inner
-from follower.features.spectra import Floats
-from follower.observation.evidence import fit
-from follower.observation.templates import REQUIRED, Templates
-from follower.reference.segments import Events
-from follower.tracking.parameters import Settings
-from follower.tracking.state import MOST_SHIFT, NO_NODE, PARENTS, Beam, Forks, Record
-from follower.tracking.tempo import expect, learn, survival
-
-STOP_FRAMES = 25  # a shorter silence is not a stop
-_OVERDUE = 2.0  # spreads
-_LEAST = 1e-250  # keeps weights away from underflow
+from follower.observation.interface import log_likelihood
+from follower.observation.parameters import MOST_SHIFT
+from follower.tracking import parameters as fixed
+from follower.tracking.beam import NO_NODE, Beam, add_hypothesis, add_lost, add_stopped, is_full
+from follower.tracking.model import Model
+from follower.tracking.smoothing import Lattice, add_node
+from follower.tracking.tempo import predict_duration, survival, update_tempo
 
 
 @inner
-def advance(beam: Beam, events: Events, forks: Forks, settings: Settings) -> None:
-    """Each path stays in its event, enters the next, stops or strays."""
-    mind, paths = beam.mind[0], beam.paths
-    staying, end = mind.paths, len(events.place) - 1
+def transition(beam: Beam, model: Model, settled_tempo: float) -> None:
+    """Go on by one frame. Each hypothesis stays in its segment, enters another, stops or gets lost."""
+    totals, parameters = beam.totals[0], model.parameters[0]
+    totals.frame += 1
+    staying = totals.count
     for index in range(staying):
-        path = paths[index]
-        path.age += 1
-        lateness = (math.log(path.age + 0.5) - path.expected) / path.spread
-        lasting = survival(lateness, settings)
-        leaving = path.weight * (1 - lasting / path.survival)
-        path.weight -= leaving
-        path.survival = lasting
-        stopping = path.weight * settings.stop_rate if lateness > _OVERDUE and path.age > STOP_FRAMES else 0.0
-        straying = path.weight * settings.stray_rate
-        path.weight -= stopping + straying
-        if leaving > mind.floor:
-            tempo, doubt = learn(path, path.age, mind, settings)
-            onward, first, last = 1.0, forks.first[path.event + 1], forks.first[path.event + 2]
-            for way in range(first, last + 1):
-                event, chance = (
-                    (forks.target[way], forks.chance[way]) if way < last else (path.event + 1, onward)
-                )
-                onward -= chance
-                weight = leaving * chance
-                if event == end:
-                    stopping += weight
-                    continue
-                for skipped in range(
-                    1 + (event + 1 < end and forks.first[event + 1] == forks.first[event + 2])
-                ):
-                    share = weight * (settings.skip if skipped else 1 - settings.skip)
-                    widened = settings.first_doubt if events.section[event + skipped] else doubt
-                    if share > mind.floor:
-                        _enter(mind, paths, beam.slots, path, event + skipped, share, tempo, widened)
-        if stopping > 0.01 * mind.stopped:
-            mind.stopped_node = path.node
-        if straying > 0.1 * mind.astray:
-            mind.astray_node = path.node
-        mind.stopped += stopping
-        mind.astray += straying
-    for index in range(staying, mind.paths):
-        path = paths[index]
-        beam.slots[path.event, path.hands, path.shift + MOST_SHIFT] = -1
-        path.tempo /= path.weight
-        path.run /= path.weight
-        path.doubt = min(max(path.doubt / path.weight - path.tempo**2, 1e-4), settings.first_doubt)
-        expect(path, events, settings)
+        hypothesis = beam.hypotheses[index]
+        hypothesis.age += 1
+        lateness = (math.log(hypothesis.age + 0.5) - hypothesis.log_duration) / hypothesis.spread
+        lasting = survival(lateness, parameters.wide_tails)
+        leaving = hypothesis.weight * (1 - lasting / hypothesis.survival)
+        hypothesis.weight -= leaving
+        hypothesis.survival = lasting
+        overdue = lateness > fixed.OVERDUE and hypothesis.age > fixed.STOP_FRAMES
+        stopping = hypothesis.weight * parameters.stop_rate * overdue
+        straying = hypothesis.weight * parameters.lost_rate
+        hypothesis.weight -= stopping + straying
+        if leaving > totals.floor:
+            stopping += _leave(beam, model, hypothesis, leaving, settled_tempo)
+        add_stopped(totals, stopping, hypothesis.node)
+        add_lost(totals, straying, hypothesis.node)
+    for index in range(staying, totals.count):
+        new = beam.hypotheses[index]
+        beam.slots[new.segment, new.group, new.shift + MOST_SHIFT] = -1
+        new.tempo /= new.weight
+        new.ratio /= new.weight
+        variance = new.variance / new.weight - new.tempo**2
+        new.variance = min(max(variance, fixed.LEAST_VARIANCE), parameters.first_variance)
+        predict_duration(new, model.segments, parameters)
 
 
 @inner
-def _enter(
-    mind: Record,
-    paths: Record,
-    slots: Record,
-    source: Record,
-    event: int,
-    weight: float,
-    tempo: float,
-    doubt: float,
-) -> None:
-    """Paths that enter one event in one frame merge. Their figures are summed by weight here."""
-    slot = slots[event, source.hands, source.shift + MOST_SHIFT]
+def _leave(beam: Beam, model: Model, source: Record, leaving: float, settled_tempo: float) -> float:
+    """Share weight out over the segments that may come next. Returns what goes past the end of the score."""
+    parameters, edges, end = model.parameters[0], model.edges, len(model.segments.place) - 1
+    tempo, variance = update_tempo(source, settled_tempo, parameters)
+    first, last = edges.first[source.segment + 1], edges.first[source.segment + 2]
+    onward, ended = 1.0, 0.0
+    for edge in range(first, last + 1):
+        segment, chance = (
+            (edges.target[edge], edges.chance[edge]) if edge < last else (source.segment + 1, onward)
+        )
+        onward -= chance
+        if segment == end:
+            ended += leaving * chance
+            continue
+        may_skip = segment + 1 < end and edges.first[segment + 1] == edges.first[segment + 2]
+        for skipped in range(1 + may_skip):
+            weight = leaving * chance * (parameters.skip if skipped else 1 - parameters.skip)
+            widened = parameters.first_variance if model.segments.section[segment + skipped] else variance
+            if weight > beam.totals[0].floor:
+                _enter(beam, source, segment + skipped, weight, tempo, widened)
+    return ended
+
+
+@inner
+def _enter(beam: Beam, source: Record, segment: int, weight: float, tempo: float, variance: float) -> None:
+    """Hypotheses that enter one segment in one frame merge. Their figures are summed by weight here."""
+    slot = beam.slots[segment, source.group, source.shift + MOST_SHIFT]
     if slot < 0:
-        if mind.paths == len(paths):
+        if is_full(beam):
             return
-        slot = slots[event, source.hands, source.shift + MOST_SHIFT] = mind.paths
-        mind.paths += 1
-        begin(paths[slot], event, source.shift, source.hands)
-    path = paths[slot]
-    path.weight += weight
-    path.tempo += weight * tempo
-    path.doubt += weight * (doubt + tempo**2)
-    path.run += weight * source.run
-    if weight > path.shares[0]:
-        path.born, path.leapt = source.born, source.leapt
+        slot = add_hypothesis(beam, segment, source.shift, source.group)
+        beam.slots[segment, source.group, source.shift + MOST_SHIFT] = slot
+    new = beam.hypotheses[slot]
+    new.weight += weight
+    new.tempo += weight * tempo
+    new.variance += weight * (variance + tempo**2)
+    new.ratio += weight * source.ratio
+    if weight > new.shares[0]:
+        new.born, new.jumped = source.born, source.jumped
     node = source.node
-    for rank in range(PARENTS):
-        if weight > path.shares[rank]:
-            path.shares[rank], weight = weight, path.shares[rank]
-            path.parents[rank], node = node, path.parents[rank]
+    for rank in range(fixed.PARENTS):
+        if weight > new.shares[rank]:
+            new.shares[rank], weight = weight, new.shares[rank]
+            new.parents[rank], node = node, new.parents[rank]
 
 
 @inner
-def begin(path: Record, event: int, shift: int, hands: int) -> None:
-    path.event, path.shift, path.hands = event, shift, hands
-    path.age, path.node, path.restart = 0, NO_NODE, False
-    path.weight = path.tempo = path.doubt = path.run = 0.0
-    for rank in range(PARENTS):
-        path.parents[rank], path.shares[rank] = NO_NODE, 0.0
-
-
-@inner
-def listen(
-    beam: Beam,
-    events: Events,
-    templates: Templates,
-    evidence: Floats,
-    best_held: float,
-    other_music: float,
-    settings: Settings,
-) -> None:
-    """Weighs each path by the frame, drops the faintest, and gives each new entry its node."""
-    mind, paths = beam.mind[0], beam.paths
-    mind.astray *= math.exp(other_music)
-    total, best = mind.stopped + mind.astray, 0.0
-    for index in range(mind.paths):
-        path = paths[index]
-        nats = fit(path, path.hands, templates, evidence, best_held, other_music, settings)
-        if events.optional[path.event] and path.hands == 0:
-            nats = max(nats, fit(path, REQUIRED, templates, evidence, best_held, other_music, settings))
-        path.weight *= math.exp(nats - settings.leap_toll * path.leapt)
-        path.run = min(path.run + nats - other_music, settings.longest_run)
-        total += path.weight
-        best = max(best, path.weight)
-    mind.stopped = max(mind.stopped / total, _LEAST)
-    mind.astray = max(mind.astray / total, _LEAST)
-    # The beam narrows while it is crowded. It is measured from the best path, so some always live.
-    width = mind.width * (3.0 if mind.paths > settings.most_paths else 0.7)
-    mind.width = min(max(width, settings.beam), 0.01)
-    mind.floor = max(best / total * mind.width, settings.beam**2)
+def update_weights(beam: Beam, lattice: Lattice, model: Model, frame: Record) -> None:
+    """Weigh each hypothesis by the frame, normalise, prune, and give each new one its node."""
+    totals, hypotheses, parameters = beam.totals[0], beam.hypotheses, model.parameters[0]
+    totals.lost *= math.exp(frame.background)
+    total, best = totals.stopped + totals.lost, 0.0
+    for index in range(totals.count):
+        hypothesis = hypotheses[index]
+        nats = log_likelihood(model.templates, frame, hypothesis)
+        hypothesis.weight *= math.exp(nats - parameters.jump_toll * hypothesis.jumped)
+        hypothesis.ratio = min(hypothesis.ratio + nats - frame.background, parameters.most_ratio)
+        total += hypothesis.weight
+        best = max(best, hypothesis.weight)
+    totals.stopped = max(totals.stopped / total, fixed.LEAST_WEIGHT)
+    totals.lost = max(totals.lost / total, fixed.LEAST_WEIGHT)
+    # The beam narrows while it is crowded. It is measured from the best hypothesis, so some always live.
+    threshold = totals.threshold * (fixed.NARROWING if totals.count > parameters.crowded else fixed.WIDENING)
+    totals.threshold = min(max(threshold, parameters.beam), fixed.NARROWEST)
+    totals.floor = max(best / total * totals.threshold, parameters.beam**2)
     kept = 0
-    for index in range(mind.paths):
-        path = paths[index]
-        path.weight /= total
-        if path.weight > mind.floor:
-            if path.node == NO_NODE:
-                _remember(path, beam.nodes[mind.nodes % len(beam.nodes)], mind)
+    for index in range(totals.count):
+        hypothesis = hypotheses[index]
+        hypothesis.weight /= total
+        if hypothesis.weight > totals.floor:
+            if hypothesis.node == NO_NODE:
+                hypothesis.node = add_node(lattice, hypothesis, totals.frame)
             if kept < index:
-                paths[kept] = path
+                hypotheses[kept] = hypothesis
             kept += 1
-    mind.paths = kept
-
-
-@inner
-def _remember(path: Record, node: Record, mind: Record) -> None:
-    node.event, node.frame, node.run, node.restart = path.event, mind.frame - path.age, path.run, path.restart
-    node.mass = 0.0
-    total = 0.0
-    for rank in range(PARENTS):
-        total += path.shares[rank]
-    for rank in range(PARENTS):
-        node.parents[rank], node.shares[rank] = path.parents[rank], path.shares[rank] / total
-    path.node = mind.nodes
-    mind.nodes += 1
+    totals.count = kept

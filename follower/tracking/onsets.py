@@ -1,59 +1,46 @@
-"""Tests whether the onset of the event shown was really heard. Paths also move on by the clock alone."""
+"""Tests whether the leading segment's onset was really heard. Hypotheses also move on by the clock alone."""
 
+from follower._support.arrays import Record, fields
 from follower._support.jit import inner
-from follower.features.spectra import Floats
-from follower.observation.evidence import OUTPUT_OF_AGE, match, rows_of
-from follower.observation.templates import Templates
-from follower.reference.rendering import ATTACK, CLEAR_ONSET
-from follower.reference.segments import Events
-from follower.tracking.parameters import Settings
-from follower.tracking.state import Beam, Record
+from follower.activations import CLEAR_AGE, OUTPUT_OF_AGE
+from follower.observation.interface import attack_match
+from follower.tracking.beam import Beam
+from follower.tracking.model import Model
 
-_FIRST_AGE = OUTPUT_OF_AGE.index(CLEAR_ONSET)
+ONSET_TEST = fields(segment="i8", heard="?", missed="?")  # its onset, and the one before it
 
 
 @inner
-def was_heard(
-    beam: Beam, events: Events, templates: Templates, evidence: Floats, strengths: Floats, settings: Settings
-) -> bool:
+def was_heard(test: Record, segment: int, beam: Beam, model: Model, frame: Record) -> bool:
     """After an onset that was not heard, one that is does not count yet: it may match by chance."""
-    mind = beam.mind[0]
-    event = mind.shown_event
-    if event != mind.tested_event:
-        mind.missed = not mind.heard
-        mind.tested_event, mind.heard = event, mind.heard and not events.struck[event]
+    if segment != test.segment:
+        test.missed = not test.heard
+        test.segment, test.heard = segment, test.heard and not model.segments.struck[segment]
     best, heaviest = 0.0, -1
-    for index in range(0 if mind.heard else mind.paths):
-        if beam.paths[index].event == event and beam.paths[index].weight > best:
-            best, heaviest = beam.paths[index].weight, index
+    for index in range(0 if test.heard else beam.totals[0].count):
+        if beam.hypotheses[index].segment == segment and beam.hypotheses[index].weight > best:
+            best, heaviest = beam.hypotheses[index].weight, index
     if heaviest >= 0:
-        mind.heard = _matches(beam.paths[heaviest], events, templates, evidence, strengths, settings)
-    return bool(mind.heard and not mind.missed)
+        test.heard = _matches(beam.hypotheses[heaviest], model, frame)
+    return bool(test.heard and not test.missed)
 
 
 @inner
-def _matches(
-    path: Record,
-    events: Events,
-    templates: Templates,
-    evidence: Floats,
-    strengths: Floats,
-    settings: Settings,
-) -> bool:
+def _matches(hypothesis: Record, model: Model, frame: Record) -> bool:
     """It must match clearly, and no worse than a downbeat that the player may have gone back to."""
-    if not _FIRST_AGE <= path.age < len(OUTPUT_OF_AGE):
+    segment, group, shift, age = hypothesis.segment, hypothesis.group, hypothesis.shift, hypothesis.age
+    if not CLEAR_AGE <= age < len(OUTPUT_OF_AGE):
         return False
-    output = OUTPUT_OF_AGE[path.age]
-    own = match(templates, rows_of(templates, path.event, path.hands) + ATTACK, path.shift, evidence, output)
-    if path.age == _FIRST_AGE and own < settings.heard_at_once * strengths[output]:
+    segments, parameters, output = model.segments, model.parameters[0], OUTPUT_OF_AGE[age]
+    own = attack_match(model.templates, frame, segment, group, shift, output)
+    share = parameters.heard_at_once if age == CLEAR_AGE else parameters.heard_share
+    if own < max(parameters.heard_nats, share * frame.best[output]):
         return False
-    if own < max(settings.heard_nats, settings.heard_share * strengths[output]):
-        return False
-    earlier = path.event - 1
-    while earlier >= 0 and events.bar[path.event] - events.bar[earlier] <= settings.vamp_bars:
-        row = rows_of(templates, earlier, path.hands) + ATTACK
-        is_downbeat = events.entry[earlier] > 0.5
-        if is_downbeat and own < settings.rival_share * match(templates, row, path.shift, evidence, output):
-            return False
+    earlier = segment - 1
+    while earlier >= 0 and segments.bar[segment] - segments.bar[earlier] <= parameters.vamp_bars:
+        if segments.entry[earlier] > 0.5:  # a bar's first onset
+            rival = attack_match(model.templates, frame, earlier, group, shift, output)
+            if own < parameters.rival_share * rival:
+                return False
         earlier -= 1
     return True

@@ -1,173 +1,155 @@
-"""On a clear onset, new paths are offered wherever a player who has stopped or strayed may be."""
+"""On a clear onset, hypotheses are spawned wherever a player who has stopped or got lost may be."""
 
 import math
 from typing import NamedTuple
 
+from follower._support.arrays import Record, fields
 from follower._support.jit import inner
-from follower.features.spectra import Floats
-from follower.note_network.layers import ONSET_AGES
-from follower.observation.evidence import match, rows_of
-from follower.observation.templates import Templates
-from follower.position import FRAMES_PER_SECOND
-from follower.reference.rendering import ATTACK, CLEAR_ONSET
-from follower.reference.segments import HANDS, Events
-from follower.tracking.forward import STOP_FRAMES, begin
-from follower.tracking.parameters import Settings
-from follower.tracking.state import Beam, Record
-from follower.tracking.tempo import expect
+from follower.activations import CLEAR_AGE, CLEAR_ONSET
+from follower.observation.interface import GROUPS, attack_match, missed_weight
+from follower.tracking import parameters as fixed
+from follower.tracking.anchor import unexplained
+from follower.tracking.beam import Beam, add_hypothesis, fall_silent, is_full, take_for_spawning
+from follower.tracking.model import Model
+from follower.tracking.tempo import predict_duration
 
-_AGE = ONSET_AGES[CLEAR_ONSET][0]
-_OFFER_GAP = 4  # frames
-_BACK_BARS, _AHEAD_BARS = 6.0, 2.0  # how far a restart usually lies from the last sure place
-_FAVOURITE = 0.05  # the chance of the top of the score, and of where the last take began
-_TOLD = 0.8  # the chance that a player starts where they said
-_STARTS, _STRAYS = 0.5, 0.2  # what an onset after a stop turns out to be; otherwise it was a noise
-_PATIENCE_FRAMES = 10.0 * FRAMES_PER_SECOND
-_TALK_FRAMES = 100.0
-_LIKELY = 0.1  # a start this likely costs a path nothing
-_NEAR_EVENTS = 48
-_FAINTEST = 1e-7  # of the weight on offer
+SPAWNS = fields(count="i8", last_frame="i8")
 
 
-class _Offer(NamedTuple):
-    """The weight on offer, and how it is shared out over the score."""
+class _Prior(NamedTuple):
+    """The weight for new hypotheses, and how it is shared out over the score."""
 
     weight: float
-    stopped: float  # the share of it that comes from a stop, and not from straying
+    stopped: float  # the share of it that comes from a stop, and not from being lost
     patience: float
     far: float  # for each bar
     near: float  # for the bar of the anchor
-    onward: float  # for each event from the anchor to the reach
+    onward: float  # for each segment from the anchor to the reach
     reach: int
     favourite: float
 
 
 @inner
-def offer(
-    beam: Beam, events: Events, templates: Templates, evidence: Floats, strength: float, settings: Settings
+def spawn_hypotheses(
+    spawns: Record, beam: Beam, anchor: Record, tempo: Record, model: Model, frame: Record
 ) -> None:
-    mind = beam.mind[0]
-    if strength < settings.offer_from:
-        _rest(mind, settings)
+    totals, parameters = beam.totals[0], model.parameters[0]
+    if anchor.quiet_frames > fixed.STOP_FRAMES:
+        fall_silent(totals, parameters.stop_rate)
+    if anchor.quiet_frames or totals.frame - spawns.last_frame < fixed.SPAWN_GAP:
         return
-    mind.quiet_frames = 0
-    if mind.frame - mind.last_offer < _OFFER_GAP:
-        return
-    mind.last_offer = mind.frame
-    mind.offers += 1
+    spawns.last_frame = totals.frame
+    spawns.count += 1
     # The longer some music has gone on unexplained, the less likely it is to be this score at all.
-    patience = 1 / (1 + mind.astray_frames / _PATIENCE_FRAMES)
-    starting, returning = mind.stopped * _STARTS * patience, mind.astray * settings.return_rate * patience
-    if starting + returning > 100 * mind.floor:
-        shares = _share_out(mind, events, starting, returning, patience, settings)
-        # Other hands and other keys are tried near the anchor each time, and over the whole score by turns.
-        count, keys = len(events.place) - 1, 2 * mind.most_shift
-        for turn in range(HANDS + keys):
-            if turn < HANDS:
-                shift, hands = mind.shift, (mind.hands + turn) % HANDS
-                chance = (1 - mind.other_shifts) * (settings.one_hand if turn and hands else 1.0)
-                everywhere = turn in (0, 1 + mind.offers % (HANDS - 1)) or hands == 0
+    patience = 1 / (1 + anchor.lost_frames / fixed.PATIENCE_FRAMES)
+    starting = totals.stopped * fixed.STARTS * patience
+    returning = totals.lost * parameters.return_rate * patience
+    if starting + returning > fixed.WORTH_SPAWNING * totals.floor:
+        prior = _prior(anchor, model, totals.frame, starting, returning, patience)
+        # Other groups and other keys are tried near the anchor each time, and over the whole score by turns.
+        count, keys = len(model.segments.place) - 1, 2 * anchor.most_shift
+        for turn in range(GROUPS + keys):
+            if turn < GROUPS:
+                shift, group = anchor.shift, (anchor.group + turn) % GROUPS
+                chance = (1 - anchor.other_shifts) * (parameters.one_hand if turn and group else 1.0)
+                everywhere = turn in (0, 1 + spawns.count % (GROUPS - 1)) or group == 0
             else:
-                key = turn - HANDS
-                shift, hands = (mind.shift + mind.most_shift + key + 1) % (keys + 1) - mind.most_shift, 0
-                chance, everywhere = mind.other_shifts / keys, key == mind.offers % keys
-            span = (0, count) if everywhere else (mind.anchor, min(mind.anchor + _NEAR_EVENTS, count))
-            _scan(beam, events, templates, evidence, span, shift, hands, chance, shares, settings)
-    if mind.stopped * _STRAYS > mind.astray:
-        mind.astray_node = mind.stopped_node
-    mind.astray += mind.stopped * _STRAYS - returning
-    mind.stopped -= mind.stopped * _STRAYS + starting
+                key = turn - GROUPS
+                shift, group = (
+                    (anchor.shift + anchor.most_shift + key + 1) % (keys + 1) - anchor.most_shift,
+                    0,
+                )
+                chance, everywhere = anchor.other_shifts / keys, key == spawns.count % keys
+            near = anchor.segment, min(anchor.segment + fixed.NEAR_SEGMENTS, count)
+            _scan(
+                beam,
+                anchor,
+                tempo,
+                model,
+                frame,
+                (0, count) if everywhere else near,
+                shift,
+                group,
+                chance,
+                prior,
+            )
+    take_for_spawning(totals, starting, returning, totals.stopped * fixed.STRAYS)
 
 
 @inner
-def unexplained(mind: Record) -> float:
-    """Frames of music that no path has explained, beyond the few that talk accounts for."""
-    return float(max(mind.astray_frames - _TALK_FRAMES, 0.0))
-
-
-@inner
-def _rest(mind: Record, settings: Settings) -> None:
-    """In silence, other music turns into a stop."""
-    mind.quiet_frames += 1
-    if mind.quiet_frames > STOP_FRAMES:
-        resting = mind.astray * settings.stop_rate
-        if resting > 0.01 * mind.stopped:
-            mind.stopped_node = mind.astray_node
-        mind.stopped += resting
-        mind.astray -= resting
-
-
-@inner
-def _share_out(
-    mind: Record, events: Events, starting: float, returning: float, patience: float, settings: Settings
-) -> _Offer:
+def _prior(
+    anchor: Record, model: Model, now: int, starting: float, returning: float, patience: float
+) -> _Prior:
+    segments, parameters = model.segments, model.parameters[0]
     stopped = starting / (starting + returning)
     # After a short hesitation a player goes on. It takes time to decide on another place.
-    free = 1 / (1 + (settings.leap_frames / max(mind.frame - mind.anchor_due, STOP_FRAMES)) ** 3)
-    far = free * (stopped * settings.stop_far + (1 - stopped) * (settings.stray_far + 0.3 * (1 - patience)))
-    near = (0.1 + 0.9 * free) * (stopped * settings.stop_near + (1 - stopped) * settings.stray_near)
-    if mind.told:
-        far, near = (1 - _TOLD * patience) * (0.1 + 0.6 * stopped), (1 - _TOLD * patience) * 0.3
-    reach = mind.anchor + (0 if mind.told else 2)
-    while reach + 1 < len(events.place) and events.place[reach + 1] <= mind.reach:
+    free = 1 / (1 + (parameters.jump_frames / max(now - anchor.due, fixed.STOP_FRAMES)) ** 3)
+    lost_far = parameters.lost_far + fixed.IMPATIENT_FAR * (1 - patience)
+    far = free * (stopped * parameters.stop_far + (1 - stopped) * lost_far)
+    near = stopped * parameters.stop_near + (1 - stopped) * parameters.lost_near
+    near *= fixed.LEAST_NEAR + (1 - fixed.LEAST_NEAR) * free
+    if anchor.by_user:
+        elsewhere = 1 - fixed.USER_ANCHORED * patience
+        far = elsewhere * (fixed.ANCHORED_FAR + fixed.ANCHORED_STOP_FAR * stopped)
+        near = elsewhere * fixed.ANCHORED_NEAR
+    reach, last = anchor.segment + (0 if anchor.by_user else fixed.ONWARD_SEGMENTS), len(segments.place) - 1
+    while reach < last and segments.place[reach + 1] <= anchor.reach:
         reach += 1
-    while reach + 1 < len(events.place) and events.optional[reach] and not events.struck[reach]:
+    while reach < last and segments.optional[reach] and not segments.struck[reach]:
         reach += 1  # past cue notes, to the player's own entry
-    return _Offer(
+    return _Prior(
         starting + returning,
         stopped,
         patience,
-        far / max(events.bar[-1], 1.0),
-        near / (math.pi / 2 * (_BACK_BARS + _AHEAD_BARS)),
-        max(1 - far - near, 0.05) / (reach - mind.anchor + 1),
+        far / max(segments.bar[-1], 1.0),
+        near / (math.pi / 2 * (fixed.BACK_BARS + fixed.AHEAD_BARS)),
+        max(1 - far - near, fixed.LEAST_ONWARD) / (reach - anchor.segment + 1),
         reach,
-        _FAVOURITE * stopped * free,
+        fixed.FAVOURITE * stopped * free,
     )
 
 
 @inner
 def _scan(
     beam: Beam,
-    events: Events,
-    templates: Templates,
-    evidence: Floats,
+    anchor: Record,
+    tempo: Record,
+    model: Model,
+    frame: Record,
     span: tuple[int, int],
     shift: int,
-    hands: int,
+    group: int,
     chance: float,
-    shares: _Offer,
-    settings: Settings,
+    prior: _Prior,
 ) -> None:
-    mind, paths = beam.mind[0], beam.paths
-    # The first frames of this onset are past, and other music has had its credit for them.
-    past = settings.onset_weights[0] + settings.onset_weights[1]
-    past *= 1 - settings.other_music * (1 - shares.stopped)
-    least = max(mind.floor / shares.weight, _FAINTEST) / chance
-    for event in range(span[0], span[1]):
-        nats = past * match(
-            templates, rows_of(templates, event, hands) + ATTACK, shift, evidence, CLEAR_ONSET
-        )
-        if nats <= 0 or mind.paths == len(paths):
+    """Spawn a hypothesis at each segment of the span whose attack matches the frame."""
+    totals, segments, parameters = beam.totals[0], model.segments, model.parameters[0]
+    missed = missed_weight(model.templates, 1 - prior.stopped)
+    least = max(totals.floor / prior.weight, fixed.FAINTEST_SPAWN) / chance
+    for segment in range(span[0], span[1]):
+        nats = missed * attack_match(model.templates, frame, segment, group, shift, CLEAR_ONSET)
+        if nats <= 0 or is_full(beam):
             continue
-        bars = events.bar[event] - events.bar[mind.anchor]
-        near = shares.near / (1 + (bars / (_AHEAD_BARS if bars > 0 else _BACK_BARS)) ** 2)
-        prior = events.entry[event] * (shares.far + near) + shares.onward * (
-            mind.anchor <= event <= shares.reach
-        )
-        prior += shares.favourite * ((event == mind.top) + (event == mind.take_start))
-        weight = prior * math.exp(nats)
+        bars = segments.bar[segment] - segments.bar[anchor.segment]
+        near = prior.near / (1 + (bars / (fixed.AHEAD_BARS if bars > 0 else fixed.BACK_BARS)) ** 2)
+        is_onward = anchor.segment <= segment <= prior.reach
+        here = segments.entry[segment] * (prior.far + near) + prior.onward * is_onward
+        here += prior.favourite * ((segment == anchor.top) + (segment == anchor.take_start))
+        weight = here * math.exp(nats)
         if weight > least:
-            path = paths[mind.paths]
-            mind.paths += 1
-            begin(path, event, shift, hands)
-            path.age, path.restart, path.weight = _AGE, True, shares.weight * chance * weight
+            new = beam.hypotheses[add_hypothesis(beam, segment, shift, group)]
+            new.age, new.restart, new.weight = CLEAR_AGE, True, prior.weight * chance * weight
+            new.jumped, new.born = not is_onward, totals.frame - CLEAR_AGE
             # Far away, the music may have another tempo.
-            path.doubt = min(mind.tempo_doubt * (1 + abs(bars) / (4 * _BACK_BARS)), settings.first_doubt)
-            path.leapt = not mind.anchor <= event <= shares.reach
-            path.tempo, path.born = mind.tempo, mind.frame - _AGE
-            path.run = settings.surprise_cost * min(math.log(prior * chance * shares.patience / _LIKELY), 0.0)
+            new.tempo = tempo.mean
+            new.variance = min(
+                tempo.variance * (1 + abs(bars) / fixed.FAR_TEMPO_BARS), parameters.first_variance
+            )
+            new.ratio = parameters.surprise_cost * min(
+                math.log(here * chance * prior.patience / fixed.LIKELY), 0.0
+            )
             # Among many bars of other music, a few will match by chance.
-            path.run -= min(settings.suspicion * unexplained(mind), settings.most_suspicion)
-            path.parents[0] = mind.stopped_node if shares.stopped > 0.5 else mind.astray_node
-            path.shares[0] = 1.0
-            expect(path, events, settings)
+            new.ratio -= min(parameters.suspicion * unexplained(anchor), parameters.most_suspicion)
+            new.parents[0] = totals.stopped_node if prior.stopped > 0.5 else totals.lost_node
+            new.shares[0] = 1.0
+            predict_duration(new, segments, parameters)

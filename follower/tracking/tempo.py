@@ -1,83 +1,83 @@
-"""How long an event should last. Each path has its own tempo, which leans on that of the settled path."""
+"""How long a segment should last. Each hypothesis has a tempo, which leans on that of the settled path."""
 
 import math
 
 import numpy as np
 
+from follower._support.arrays import Record, Records, fields
 from follower._support.jit import inner
 from follower.position import FRAMES_PER_SECOND
-from follower.reference.segments import Events
-from follower.tracking.parameters import Settings
-from follower.tracking.state import Beam, Record
+from follower.reference.segments import Segments
+from follower.tracking import parameters as fixed
+from follower.tracking.smoothing import Lattice
 
-SETTLED_ONSETS = 20
-_FEWEST_ONSETS = 4
-_USUAL_GAP_S = 0.22  # between the onsets of most music
-_OPENING_EVENTS = 40
-_PULL_REACH = 0.45  # of log tempo; further off, the tempo has really changed
-_WIDEST_TEMPO = 3.0
+_TEMPO = fields(mean="f8", variance="f8")  # log of the frames a quarter, against the written pace
 
 
-def first_tempo(events: Events, marked: bool) -> float:
+def first_tempo(segments: Segments, marked: bool, variance: float) -> Records:
     """A guess from the note values, and from the marked tempo, which is often far off."""
-    gaps = (np.log(events.length) + events.pace)[:_OPENING_EVENTS]
-    by_values = math.log(_USUAL_GAP_S) - float(np.median(gaps))
-    return math.log(FRAMES_PER_SECOND) + by_values * (0.25 if marked else 0.6)
+    gaps = (np.log(segments.length) + segments.pace)[: fixed.OPENING_SEGMENTS]
+    by_values = math.log(fixed.USUAL_GAP_S) - float(np.median(gaps))
+    mean = math.log(FRAMES_PER_SECOND) + by_values * (fixed.GUESS_MARKED if marked else fixed.GUESS_UNMARKED)
+    return np.array([(mean, variance)], _TEMPO)
 
 
 @inner
-def expect(path: Record, events: Events, settings: Settings) -> None:
-    """Stretches the event that a path has just entered to that path's tempo."""
-    freedom = events.freedom[path.event]
-    path.expected = path.tempo + events.pace[path.event] + math.log(events.length[path.event])
-    path.expected += freedom * settings.free_stretch
-    path.frames = math.exp(path.expected)
-    loose = (settings.jitter / max(path.frames, 1.5)) ** 2 + freedom * settings.free_spread**2
-    path.spread = math.sqrt(path.doubt + settings.spread**2 + loose)
-    path.survival = 1.0
+def predict_duration(hypothesis: Record, segments: Segments, parameters: Record) -> None:
+    """Stretch the segment that a hypothesis has just entered to its tempo."""
+    segment = hypothesis.segment
+    freedom = segments.freedom[segment]
+    hypothesis.log_duration = hypothesis.tempo + segments.pace[segment] + math.log(segments.length[segment])
+    hypothesis.log_duration += freedom * parameters.free_stretch
+    hypothesis.duration = math.exp(hypothesis.log_duration)
+    jitter = parameters.jitter / max(hypothesis.duration, fixed.SHORTEST_FRAMES)
+    loose = jitter**2 + freedom * parameters.free_spread**2
+    hypothesis.spread = math.sqrt(hypothesis.variance + parameters.spread**2 + loose)
+    hypothesis.survival = 1.0
 
 
 @inner
-def survival(lateness: float, settings: Settings) -> float:
+def survival(lateness: float, wide_tails: float) -> float:
     """The chance of lasting this many spreads too long: a blend of Student's t with 2 and 4 degrees."""
     wide, narrow = lateness / math.sqrt(2 + lateness**2), lateness / math.sqrt(4 + lateness**2)
     narrow *= 1.5 - 0.5 * narrow**2
-    return 0.5 - 0.5 * (narrow + settings.wide_tails * (wide - narrow))
+    return 0.5 - 0.5 * (narrow + wide_tails * (wide - narrow))
 
 
 @inner
-def learn(path: Record, frames: int, mind: Record, settings: Settings) -> tuple[float, float]:
-    """The tempo and its variance once the event has lasted so long: a Kalman step that distrusts outliers."""
-    error = math.log(frames) - path.expected
-    outlier = (error / path.spread) ** 2
-    noise = (path.spread**2 - path.doubt) * (0.8 + outlier / 5)
-    gain = settings.stretch * path.doubt / (path.doubt + noise)
-    tempo = path.tempo + gain * error
-    seconds = min(frames / FRAMES_PER_SECOND, 2.0)
-    away = mind.tempo - tempo
-    tempo += away * settings.pull * seconds / (1 + (away / _PULL_REACH) ** 4)
-    doubt = path.doubt * (1 - gain) + settings.drift * seconds + settings.surprise * min(outlier, 9.0)
-    return min(max(tempo, mind.tempo - _WIDEST_TEMPO), mind.tempo + _WIDEST_TEMPO), min(
-        doubt, settings.first_doubt
+def update_tempo(hypothesis: Record, settled: float, parameters: Record) -> tuple[float, float]:
+    """The tempo and its variance if the segment ends now: a Kalman step that distrusts outliers."""
+    error = math.log(hypothesis.age) - hypothesis.log_duration
+    outlier = (error / hypothesis.spread) ** 2
+    noise = (hypothesis.spread**2 - hypothesis.variance) * (
+        fixed.STEADY_NOISE + fixed.OUTLIER_NOISE * outlier
     )
+    gain = parameters.stretch * hypothesis.variance / (hypothesis.variance + noise)
+    tempo = hypothesis.tempo + gain * error
+    seconds = min(hypothesis.age / FRAMES_PER_SECOND, fixed.LONGEST_STEP_S)
+    away = settled - tempo
+    tempo += away * parameters.pull * seconds / (1 + (away / fixed.PULL_REACH) ** 4)
+    tempo = min(max(tempo, settled - fixed.WIDEST_TEMPO), settled + fixed.WIDEST_TEMPO)
+    variance = hypothesis.variance * (1 - gain) + parameters.drift * seconds
+    variance += parameters.surprise * min(outlier, fixed.MOST_OUTLIER)
+    return tempo, min(variance, parameters.first_variance)
 
 
 @inner
-def settle_tempo(beam: Beam, events: Events, settings: Settings) -> None:
+def settle_tempo(
+    tempo: Record, lattice: Lattice, leading: float, segments: Segments, parameters: Record
+) -> None:
     """The time that the last settled onsets took, over their written length. Long waits are cut short."""
-    mind, room = beam.mind[0], len(beam.settled)
+    total, room = lattice.totals[0].settled, len(lattice.settled)
     played, written, count = 0.0, 0.0, 0
-    for back in range(1, min(SETTLED_ONSETS, mind.settled - 1) + 1):
-        later, earlier = (
-            beam.settled[(mind.settled - back) % room],
-            beam.settled[(mind.settled - back - 1) % room],
-        )
-        if later.restart or later.run < settings.sure_run or events.section[later.event]:
+    for back in range(1, min(fixed.TEMPO_ONSETS, total - 1) + 1):
+        later, earlier = lattice.settled[(total - back) % room], lattice.settled[(total - back - 1) % room]
+        if later.restart or later.ratio < parameters.sure_ratio or segments.section[later.segment]:
             break
-        if later.event == earlier.event + 1 and events.freedom[earlier.event] == 0:
-            length = events.length[earlier.event] * math.exp(events.pace[earlier.event])
-            played += min(later.frame - earlier.frame, 3 * length * math.exp(mind.shown_tempo))
+        if later.segment == earlier.segment + 1 and segments.freedom[earlier.segment] == 0:
+            length = segments.length[earlier.segment] * math.exp(segments.pace[earlier.segment])
+            played += min(later.frame - earlier.frame, fixed.LONGEST_WAIT_SHARE * length * math.exp(leading))
             written += length
             count += 1
-    if count >= _FEWEST_ONSETS and played > 0 and settings.stretch:
-        mind.tempo, mind.tempo_doubt = math.log(played / written), settings.restart_doubt
+    if count >= fixed.FEWEST_TEMPO_ONSETS and played > 0 and parameters.stretch:
+        tempo.mean, tempo.variance = math.log(played / written), parameters.restart_variance

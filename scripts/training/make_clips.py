@@ -11,8 +11,8 @@ import numpy as np
 import rooms
 from instruments import perform
 
-from follower.features.frames import BANDS, LOWEST_PITCH, Frames
-from follower.note_network.layers import HELD, ONSET_AGES
+from follower.activations import BANDS, HELD, LOWEST_PITCH, ONSET_AGES
+from follower.features.frames import Frames
 from follower.position import FRAMES_PER_SECOND
 from follower.reference.synthesis import Synthesizer
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numba
 import numpy as np
 
-from follower.features.frames import BANDS
+from follower.activations import BANDS, OUTPUTS
 from follower.note_network.inference import (
     FIRST_TAP,
     MARGIN,
@@ -23,7 +23,7 @@ from follower.note_network.inference import (
     add_bands,
     add_product,
 )
-from follower.note_network.layers import LAYERS, OUTPUTS, WIDTH
+from follower.note_network.layers import LAYERS, WIDTH
 from follower.note_network.products import product_adder
 
 BATCH, LENGTH, WARM_UP = 8, 110, 16

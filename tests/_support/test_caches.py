@@ -15,7 +15,7 @@ import pytest
 from follower._support import cache, jit
 from follower.inputs import recording
 from follower.note_network import products
-from follower.observation import evidence as cost
+from follower.observation import interface as cost
 from follower.reference import store
 from follower.tracking import tracker
 
@@ -75,7 +75,7 @@ def test_a_full_disk_only_costs_time_and_leaves_no_stub(tmp_path):
     script = tmp_path / "full.py"
     script.write_text(
         "import pathlib, resource\n"
-        "from follower import jit\n"
+        "from follower._support import jit\n"
         f"jit.PACKAGE = pathlib.Path({str(tmp_path)!r})\n"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))\n"
         "print(jit.kernel(lambda value: 2 * value)(21))\n"

@@ -164,7 +164,8 @@ def test_the_example_in_the_manual(find):
 
 
 def test_finding_a_map_loads_no_heavy_library():
-    code = "import sys, follower.pages.maps.choosing; print({'aiohttp', 'pypdfium2', 'verovio'} & set(sys.modules))"
+    code = "import sys, follower.pages.maps.choosing"
+    code += "; print({'aiohttp', 'pypdfium2', 'verovio'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 

@@ -1,0 +1,32 @@
+"""The constants of the observation models. Evidence is in nats."""
+
+from typing import NamedTuple
+
+MOST_SHIFT = 7  # semitones: a transposition of six, at a pitch a semitone away
+
+ONSETS_A_FRAME, HELD_AT_ONCE = 0.18, 3.5  # in usual music, over all pitches
+UNHEARD = -3.5  # log odds below which a pitch adds nothing to the best match
+NORM_FLOOR = 0.1  # keeps the best match small where no pitch is likely
+RINGING_SLOPE = 0.25  # of a held note's log odds: from -3 to 1 it counts as ringing more and more
+
+WRITTEN_SHARE = 0.6  # of a pitch's weight in a template; the rest is earned in the reference
+CLEARLY_HEARD = 96  # in 255ths: a pitch that is not written, yet belongs to the sound
+HELD_EARLY, HELD_LATE = 0.05, 0.6  # how far into a segment a note must last to count in each half
+LONGEST_HOLD = 64  # segments; a note held for longer says nothing about the place
+
+
+class ObservationParameters(NamedTuple):
+    # The log likelihood ratios are weighted down, since frames are far from independent.
+    onset_weights: tuple[float, ...] = (0.35, 0.35, 0.24, 0.06, 0.015)  # by age of the onset
+    held_weight: float = 0.06
+    held_fade: float = 30.0  # frames into a segment at which that weight has halved
+    extra_weight: float = 1.2  # the most that an ornament earns, against the background
+    missing_onset: float = -1.5  # the most that one absent note can count against a hypothesis
+    missing_held: float = -2.0
+    clearest: float = 7.0  # the most that one note can count for it
+    recent_frames: float = 50.0  # over which a band's usual evidence is learned
+    ringing: float = 1.5  # taken off the onsets of a pitch that has been sounding
+    ringing_held: float = 0.5
+    murmur: float = 0.45  # by which an onset must stand out from the band's usual evidence
+    other_music: float = 0.55  # the share of a perfect match that any music is expected to reach
+    other_held: float = 0.55

@@ -1,0 +1,148 @@
+"""The leader: the place where most of the beam's weight lies, and whether the search is sure of it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from follower._support.arrays import Float64s, Record, Records, fields
+from follower._support.jit import inner
+from follower.tracking import parameters as fixed
+from follower.tracking.anchor import unexplained
+from follower.tracking.beam import Beam
+from follower.tracking.jumps import jump_between
+from follower.tracking.model import Model
+
+_LEADER = fields(
+    place="f8",  # NaN before the music. With the segment and the tempo, it holds while no place leads
+    segment="i8",
+    tempo="f8",
+    heaviest="i8",  # its heaviest hypothesis
+    confidence="f8",  # the weight within a beat of it; 0 while no place leads
+    steady_frames="i8",
+    sure="?",
+)
+
+
+class Leader(NamedTuple):
+    state: Records  # one
+    masses: Float64s  # for each segment; all zero between frames
+
+
+def no_leader(segments: int, tempo: float) -> Leader:
+    state = np.zeros(1, _LEADER)
+    state["place"], state["tempo"] = np.nan, tempo
+    return Leader(state, np.zeros(segments))
+
+
+def put_at(leader: Leader, place: float) -> None:
+    leader.state["place"] = place
+
+
+@inner
+def update_leader(leader: Leader, beam: Beam, anchor: Record, settled_frame: float, model: Model) -> None:
+    """`settled_frame` is the time of the last settled onset."""
+    state, totals, parameters = leader.state[0], beam.totals[0], model.parameters[0]
+    state.heaviest = _heaviest(beam, state.place, model)
+    heaviest = beam.hypotheses[state.heaviest]
+    segment, confidence, tempo, ratio = _gather(beam, heaviest, leader.masses, model)
+    nearby = 0.0
+    for index in range(totals.count):
+        hypothesis = beam.hypotheses[index]
+        if hypothesis.weight > fixed.FAINT and _are_near(hypothesis.segment, segment, model):
+            nearby += hypothesis.weight
+    leads = confidence > fixed.SHOWN and ratio >= 0
+    trusted = (
+        leads and ratio > parameters.sure_ratio and nearby > parameters.sure_share * (1 - totals.stopped)
+    )
+    if leads:
+        if not _are_near(segment, state.segment, model):
+            state.steady_frames = 0
+        state.place, state.segment, state.tempo = _mean_place(beam, segment, model), segment, tempo
+    state.confidence = min(confidence, 1.0) if leads else 0.0
+    steadiness = state.steady_frames + (1 if trusted else -1) if leads else 0
+    state.steady_frames = min(max(steadiness, 0), 2 * parameters.sure_frames)
+    state.sure = trusted and state.steady_frames >= parameters.sure_frames
+    state.sure = state.sure and not _is_vetoed(heaviest, anchor, totals.frame, settled_frame, model)
+
+
+@inner
+def end_toll(leader: Record, beam: Beam, model: Model) -> None:
+    """The hypotheses around a sure place no longer count as having jumped."""
+    for index in range(beam.totals[0].count if beam.hypotheses[leader.heaviest].jumped else 0):
+        hypothesis = beam.hypotheses[index]
+        hypothesis.jumped &= not _are_near(hypothesis.segment, leader.segment, model)
+
+
+@inner
+def _are_near(segment: int, other: int, model: Model) -> bool:
+    """A doubt between places this near does not change the page, unless a jump lies between them."""
+    bars = abs(model.segments.bar[segment] - model.segments.bar[other])
+    close = abs(segment - other) <= 1 or bars <= model.parameters[0].sure_bars
+    return bool(close and not jump_between(model.edges, segment, other))
+
+
+@inner
+def _gather(beam: Beam, heaviest: Record, masses: Float64s, model: Model) -> tuple[int, float, float, float]:
+    """Of the hypotheses within a beat of the heaviest: their median segment, weight, tempo and ratio."""
+    centre, beat = _place(heaviest, model), model.segments.beat[heaviest.segment]
+    first, last = len(masses), -1
+    weight, tempo, ratio = 1e-12, 0.0, 0.0
+    for index in range(beam.totals[0].count):
+        hypothesis = beam.hypotheses[index]
+        if hypothesis.weight > fixed.FAINT and abs(_place(hypothesis, model) - centre) <= beat:
+            masses[hypothesis.segment] += hypothesis.weight
+            first, last = min(first, hypothesis.segment), max(last, hypothesis.segment)
+            weight += hypothesis.weight
+            tempo += hypothesis.weight * hypothesis.tempo
+            ratio += hypothesis.weight * hypothesis.ratio
+    median, later = heaviest.segment, 0.0
+    for segment in range(last, first - 1, -1):
+        if later < model.parameters[0].quantile * weight:
+            median = segment
+        later += masses[segment]
+        masses[segment] = 0.0
+    return median, weight, tempo / weight, ratio / weight
+
+
+@inner
+def _is_vetoed(hypothesis: Record, anchor: Record, now: int, settled_frame: float, model: Model) -> bool:
+    """A new line must outlast a chance match. One that jumps far in mid-flow must have settled."""
+    if now - hypothesis.born < min(fixed.TRIAL_SHARE * unexplained(anchor), fixed.LONGEST_TRIAL):
+        return True
+    bars = abs(model.segments.bar[hypothesis.segment] - model.segments.bar[anchor.segment])
+    return bool(not anchor.paused and bars > fixed.FAR_BARS and settled_frame < hypothesis.born)
+
+
+@inner
+def _place(hypothesis: Record, model: Model) -> float:
+    """It runs ahead at the hypothesis's tempo, a little early, and waits just short of the next segment."""
+    progress = (
+        (hypothesis.age + 1) / hypothesis.duration * (1 + model.parameters[0].haste * hypothesis.spread)
+    )
+    start, length = model.segments.place[hypothesis.segment], model.segments.length[hypothesis.segment]
+    return float(start + min(progress * length, length - min(fixed.SHORT_OF, length / 2)))
+
+
+@inner
+def _mean_place(beam: Beam, segment: int, model: Model) -> float:
+    weight, place = 0.0, 0.0
+    for index in range(beam.totals[0].count):
+        hypothesis = beam.hypotheses[index]
+        if hypothesis.segment == segment:
+            weight += hypothesis.weight
+            place += hypothesis.weight * _place(hypothesis, model)
+    return place / weight
+
+
+@inner
+def _heaviest(beam: Beam, leading: float, model: Model) -> int:
+    """The index of the heaviest hypothesis, with a lean towards the place that was leading."""
+    best, heaviest = 0.0, 0
+    for index in range(beam.totals[0].count):
+        hypothesis = beam.hypotheses[index]
+        if hypothesis.weight * fixed.LOYALTY > best:
+            leads = abs(_place(hypothesis, model) - leading) <= model.segments.beat[hypothesis.segment]
+            weight = hypothesis.weight * (fixed.LOYALTY if leads else 1.0)
+            if weight > best:
+                best, heaviest = weight, index
+    return heaviest
