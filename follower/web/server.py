@@ -10,10 +10,10 @@ from aiohttp import web
 from follower._support.messages import printable
 from follower.events import Commanded, Event, PageChanged, Piece, PieceChanged, StateChanged, Submit
 from follower.position import Position
-from follower.web.access import Access
-from follower.web.choices import choices_for
-from follower.web.routes import Routes
-from follower.web.stage import Stage
+from follower.web.http.access import Access
+from follower.web.http.routes import Routes
+from follower.web.state.choices import choices_for
+from follower.web.state.viewer_state import Stage
 
 GOODBYE_S = 0.05  # for the last page to reach the stands
 

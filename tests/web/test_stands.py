@@ -25,9 +25,9 @@ from follower.events import (
     TurnTo,
 )
 from follower.position import State
-from follower.web.access import Access
-from follower.web.desk import ENGRAVING, PREVIEW_BARS
+from follower.web.http.access import Access
 from follower.web.server import Viewer
+from follower.web.state.client_view import ENGRAVING, PREVIEW_BARS
 
 UPGRADE = {
     "Connection": "Upgrade",

@@ -4,7 +4,7 @@ import pytest
 from viewer_kit import REPEAT_TO, piece_of, position_at, write_pdf, write_score, write_suite
 
 from follower.position import State
-from follower.web.pager import Pager
+from follower.web.paging.pager import Pager
 
 WHOLE = {1: 1, 2: 15, 3: 29, 4: 42}
 NAMES = [str(bar) for bar in WHOLE.values()]

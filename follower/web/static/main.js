@@ -1,11 +1,11 @@
 // Joins the parts of a stand. The server decides every turn; this side shows it and reports what hands do.
 
-import { turnedAdrift } from "./adrift.js";
+import { turnedAdrift } from "./offline.js";
 import { keepAwake } from "./awake.js";
 import { connect, linkExpired } from "./connection.js";
 import { element } from "./dom.js";
 import { watchGestures } from "./gestures.js";
-import { showLesson, wireLesson } from "./lesson.js";
+import { showLesson, wireLesson } from "./teaching.js";
 import { offerPages, offerPiece, offerStatus, wireMenu } from "./menu.js";
 import { barUnder, firstBarShown, screenSize, showPages, showPlace } from "./paper.js";
 import { settings, staffHeight } from "./settings.js";

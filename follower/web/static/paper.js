@@ -1,6 +1,6 @@
 // Paints the pages and moves the cursor.
 
-import { picturesToStock } from "./adrift.js";
+import { picturesToStock } from "./offline.js";
 import { colour, element } from "./dom.js";
 import { arrange, barAt, findBar, overlap, roomFor } from "./panes.js";
 import { staffHeight } from "./settings.js";

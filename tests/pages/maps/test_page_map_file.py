@@ -15,7 +15,7 @@ from follower.pages.maps.choosing import find_page_map, page_map_path
 from follower.pages.maps.files import MapFiles
 from follower.pages.maps.pdf_pages import MAX_PAGES, PdfPages
 from follower.score.load import load_score
-from follower.web.pager import Pager
+from follower.web.paging.pager import Pager
 
 MARK_B = "<direction><direction-type><rehearsal>B</rehearsal></direction-type></direction>"
 

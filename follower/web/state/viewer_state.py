@@ -23,8 +23,8 @@ from follower.events import (
 )
 from follower.position import Position, State
 from follower.score.names import find_bar
-from follower.web.books import Book, OwnBook
-from follower.web.pager import Pager
+from follower.web.paging.pager import Pager
+from follower.web.paging.sources import Book, OwnBook
 
 
 class Watcher(Protocol):

@@ -8,7 +8,7 @@ from follower.pages.maps.files import MapFiles
 from follower.pages.maps.learner import Lesson
 from follower.pages.maps.pdf_pages import PdfPages, page_list, with_pickup
 from follower.pages.pdf import count_pages
-from follower.web.layouts import Leaf, leaves_of
+from follower.web.paging.spreads import Leaf, leaves_of
 
 
 class Pager:

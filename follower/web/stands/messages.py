@@ -5,9 +5,9 @@ from typing import Any
 from follower.pages.maps.editor import MapEditor
 from follower.position import Position
 from follower.score.model import EPSILON, Score
-from follower.web.books import Book
-from follower.web.forks import Fork
-from follower.web.layouts import Layout, Leaf, bars_in
+from follower.web.paging.open_jumps import Fork
+from follower.web.paging.sources import Book
+from follower.web.paging.spreads import Layout, Leaf, bars_in
 
 Json = dict[str, Any]
 

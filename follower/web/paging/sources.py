@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from follower.events import LookAt, Piece, Submit
 from follower.pages.turner import Turner
 from follower.position import Position
-from follower.web.layouts import Layout, Leaf, Opening, bars_in, openings_of
-from follower.web.pager import Pager
+from follower.web.paging.pager import Pager
+from follower.web.paging.spreads import Layout, Leaf, Opening, bars_in, openings_of
 
 
 class Book(ABC):

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from follower.engraving.edition import Order
 from follower.engraving.pool import Engraving
 from follower.position import State
-from follower.web.books import Book, OwnBook, SharedBook
-from follower.web.choices import Choice, Kind
-from follower.web.forks import ForkWatch
-from follower.web.layouts import Layout, Leaf, bars_in, halved, leaves_of
-from follower.web.stage import Stage
+from follower.web.paging.open_jumps import ForkWatch
+from follower.web.paging.sources import Book, OwnBook, SharedBook
+from follower.web.paging.spreads import Layout, Leaf, bars_in, halved, leaves_of
+from follower.web.state.choices import Choice, Kind
+from follower.web.state.viewer_state import Stage
 
 ENGRAVING = "Engraving\N{HORIZONTAL ELLIPSIS}"
 PREVIEW_BARS = 48

@@ -8,10 +8,10 @@ from viewer_kit import REPEAT_FROM, REPEAT_TO, piece_of, position_at, write_scor
 from follower.pages.page_map import PageMap
 from follower.position import State
 from follower.score.model import Bar
-from follower.web.books import OwnBook
-from follower.web.forks import Fork, ForkWatch
-from follower.web.layouts import Layout, bars_in, leaves_of
-from follower.web.scene import describe_pages, describe_place
+from follower.web.paging.open_jumps import Fork, ForkWatch
+from follower.web.paging.sources import OwnBook
+from follower.web.paging.spreads import Layout, bars_in, leaves_of
+from follower.web.stands.messages import describe_pages, describe_place
 
 
 @pytest.fixture(scope="module")

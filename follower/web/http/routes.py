@@ -9,13 +9,13 @@ from aiohttp import web
 from follower.engraving.pool import Page
 from follower.errors import FollowerError
 from follower.pages.pdf import render_page
-from follower.web.access import Access
-from follower.web.choices import Choice
-from follower.web.scene import guess_boxes
-from follower.web.stage import Stage
-from follower.web.stand import Stand
+from follower.web.http.access import Access
+from follower.web.stands.messages import guess_boxes
+from follower.web.stands.stand import Stand
+from follower.web.state.choices import Choice
+from follower.web.state.viewer_state import Stage
 
-STATIC = Path(__file__).with_name("static")
+STATIC = Path(__file__).parents[1] / "static"
 MAX_STANDS = 128
 MAX_MESSAGE_BYTES = 4096
 MAX_PIXELS = 4096  # along either side of a picture

@@ -10,11 +10,11 @@ from aiohttp import WSMsgType, web
 from follower.errors import FollowerError
 from follower.events import ChoosePiece, GoTo, Pause, Resume
 from follower.score.names import find_bar
-from follower.web.choices import Choice
-from follower.web.desk import ENGRAVING, Desk, Setup
-from follower.web.layouts import Layout, bars_in
-from follower.web.scene import Json, describe_lesson, describe_pages, describe_place
-from follower.web.stage import Stage
+from follower.web.paging.spreads import Layout, bars_in
+from follower.web.stands.messages import Json, describe_lesson, describe_pages, describe_place
+from follower.web.state.choices import Choice
+from follower.web.state.client_view import ENGRAVING, Desk, Setup
+from follower.web.state.viewer_state import Stage
 
 HEARTBEAT_S = 1.0  # a stand that hears nothing for a few of these says that it is disconnected
 SMALLEST_SCREEN, LARGEST_SCREEN = 3.0, 300.0  # staff heights

@@ -1,0 +1,1 @@
+"""The HTTP side of the viewer: its addresses, and who may reach them."""

@@ -1,0 +1,1 @@
+"""Which pages are on a screen, and when they turn."""

@@ -1,0 +1,1 @@
+"""The connected browsers, and the messages that pass to and from them."""
