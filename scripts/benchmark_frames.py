@@ -14,7 +14,8 @@ import soxr
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-import stage
+from following import RATE as TUNE_RATE
+from following import sound_of, tune
 
 from follower import Follower
 
@@ -22,10 +23,10 @@ BARS, RATE = 1500, 48_000
 
 
 def main():
-    score = stage.tune(range(BARS))
-    takes = [stage.sound_of(score, first_bar=bar, last_bar=bar + 60, begin=3)[0] for bar in (700, 40, 1300)]
-    takes.insert(2, stage.sound_of(stage.tune(range(5000, 5033)))[0])
-    samples = soxr.resample(np.concatenate(takes), stage.RATE, RATE)
+    score = tune(range(BARS))
+    takes = [sound_of(score, first_bar=bar, last_bar=bar + 60, begin=3)[0] for bar in (700, 40, 1300)]
+    takes.insert(2, sound_of(tune(range(5000, 5033)))[0])
+    samples = soxr.resample(np.concatenate(takes), TUNE_RATE, RATE)
     follower, hop = Follower(score, RATE), RATE // 50
     seconds, following = [], 0
     for first in range(0, len(samples) - hop, hop):

@@ -13,8 +13,8 @@ import bench_cases
 import numpy as np
 
 from follower import Follower, Recording, learn_take, load_score
-from follower.alignment.position_log import Track
-from follower.evaluation.metrics import evaluate, figures_of
+from follower.alignment.position_log import PositionLog
+from follower.evaluation.metrics import evaluate, metrics_of
 from follower.evaluation.truth import read_truth
 from follower.features.frames import Frames
 from follower.note_network.inference import Hearing
@@ -32,7 +32,7 @@ VARIANTS = {
     # Held sound carries the cost alone. Onsets keep just enough weight to offer a start.
     "no onset emphasis": {"observation": ObservationParameters(onset_weights=(1e-6,) * 5, held_weight=0.3)},
 }
-FIGURES = ("within_0.3_beat", "within_1_beat", "within_100_ms", "turns_on_time", "turns_due", "wrong_turns")
+METRICS = ("within_0.3_beat", "within_1_beat", "within_100_ms", "turns_on_time", "turns_due", "wrong_turns")
 CONFIDENCES = (0, 0.2, 0.5, 0.8, 0.95, 0.99, 1.01)
 OPENING_S, OTHER_S, EXCERPT_S = 20, 600, 60
 
@@ -56,13 +56,13 @@ def measure(name, cases, options_of):
     runs, beliefs = [], []
     for case, score in cases:
         pages, positions = follow(score, heard(case.audio), **options_of(case, score))
-        track = Track(positions)
-        runs.append(evaluate(score, pages, read_truth(case.truth, score), track))
+        log = PositionLog(positions)
+        runs.append(evaluate(score, pages, read_truth(case.truth, score), log))
         for take in runs[-1].takes:
-            shown = np.maximum(np.searchsorted(track.times, take.times, side="right") - 1, 0)
-            beliefs.append(np.c_[track.confidences[shown], take.beats <= 1])
-    figures = figures_of(runs)
-    print(f"{name:<20}", *(f"{key} {figures[key]:.3g}" for key in FIGURES), flush=True)
+            shown = np.maximum(np.searchsorted(log.times, take.times, side="right") - 1, 0)
+            beliefs.append(np.c_[log.confidences[shown], take.beats <= 1])
+    metrics = metrics_of(runs)
+    print(f"{name:<20}", *(f"{key} {metrics[key]:.3g}" for key in METRICS), flush=True)
     return np.concatenate(beliefs)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from follower._support.arrays import Float64s
 from follower.alignment.result import Alignment, Take
-from follower.alignment.unfolded_path import Course, onset_places, written_jump
+from follower.alignment.unfolded_path import UnfoldedPath, onset_places, written_jump
 from follower.position import FRAMES_PER_SECOND, Position, State
 from follower.score.model import EPSILON, Score
 
@@ -22,7 +22,7 @@ _STOP_S = 1.0  # without an onset, beyond half as long again as the music asks f
 _RINGING_S = 2.0  # a take ends no later than this after its last note should have
 
 
-class Track:
+class PositionLog:
     """An output that keeps the positions of a run, in 40 bytes each."""
 
     def __init__(self, positions: Iterable[object] = ()) -> None:
@@ -62,12 +62,12 @@ class Track:
         return np.frombuffer(self._values)[index::_COLUMNS].copy()
 
 
-def live_alignment(score: Score, track: Track) -> Alignment:
+def live_alignment(score: Score, log: PositionLog) -> Alignment:
     """The takes of a live run: an onset is heard when the position reaches it."""
-    onsets, times, confidences = onset_places(score), track.times, track.confidences
-    following = track.during(State.FOLLOWING) & ~np.isnan(track.places)
+    onsets, times, confidences = onset_places(score), log.times, log.confidences
+    following = log.during(State.FOLLOWING) & ~np.isnan(log.places)
     idle = np.cumsum(~following, dtype=np.intp)
-    frames, places = _arrivals(score, onsets, track.places, following, idle)
+    frames, places = _arrivals(score, onsets, log.places, following, idle)
     # The takes on both sides of a flicker may join up once it is gone.
     parts = _split(score, onsets, times[frames], places, idle[frames])
     kept = [index for part in parts if len(part) >= _FEWEST_ONSETS for index in part]
@@ -77,9 +77,9 @@ def live_alignment(score: Score, track: Track) -> Alignment:
     changes = np.r_[np.flatnonzero(~following), len(times)]
     for part in _split(score, onsets, times[frames], places, idle[frames]):
         own = frames[part]
-        course = Course(score, onsets, times[own], places[part])
+        unfolded = UnfoldedPath(score, onsets, times[own], places[part])
         limit = min(changes[changes.searchsorted(own[-1])], *frames[part.stop : part.stop + 1], len(times))
-        end = min(times[limit - 1], course.time_at(course.length) + _RINGING_S)
+        end = min(times[limit - 1], unfolded.time_at(unfolded.length) + _RINGING_S)
         takes.append(Take(times[own], places[part], confidences[own], float(end)))
     return Alignment(score, float(times[-1]) if len(times) else 0.0, tuple(takes))
 
@@ -108,9 +108,9 @@ def _split(
     """Cut at each jump that is not written, and at each wait that the music does not explain."""
     if not len(times):
         return []
-    course = Course(score, onsets, times, places)
-    expected = np.diff(course.distances) * course.paces[:-1]
+    unfolded = UnfoldedPath(score, onsets, times, places)
+    expected = np.diff(unfolded.distances) * unfolded.paces[:-1]
     for start, end in score.fermatas:
         expected[(places[:-1] >= start - EPSILON) & (places[:-1] < end - EPSILON)] *= 3
     stops = np.flatnonzero((np.diff(idle) > 0) & (np.diff(times) > 1.5 * expected + _STOP_S)) + 1
-    return [range(*ends) for ends in pairwise(sorted({0, *course.unwritten, *stops.tolist(), len(times)}))]
+    return [range(*ends) for ends in pairwise(sorted({0, *unfolded.unwritten, *stops.tolist(), len(times)}))]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from follower._support.arrays import Float64s
-from follower.alignment.unfolded_path import Course, onset_places
+from follower.alignment.unfolded_path import UnfoldedPath, onset_places
 from follower.features.pitch import STANDARD_PITCH
 from follower.pages.page_map import PageMap, default_pages
 from follower.pages.turner import Turner
@@ -61,9 +61,9 @@ class Alignment:
     parts: tuple[int, ...] = ()  # the parts that play; all of them if empty
 
     @cached_property
-    def courses(self) -> tuple[Course, ...]:
+    def unfolded_paths(self) -> tuple[UnfoldedPath, ...]:
         onsets = onset_places(self.score)
-        return tuple(Course(self.score, onsets, take.times, take.places) for take in self.takes)
+        return tuple(UnfoldedPath(self.score, onsets, take.times, take.places) for take in self.takes)
 
     def notes(self) -> list[TimedNote]:
         """Each note, once for each time that it was played, in order of time."""
@@ -72,14 +72,14 @@ class Alignment:
         lengths = np.array([note.length for note in notes])
         graces = np.array([note.grace for note in notes])
         timed: list[TimedNote] = []
-        for number, (take, course) in enumerate(zip(self.takes, self.courses, strict=True), 1):
-            for start, end, offset in zip(course.starts, course.ends, course.offsets, strict=True):
+        for number, (take, unfolded) in enumerate(zip(self.takes, self.unfolded_paths, strict=True), 1):
+            for start, end, offset in zip(unfolded.starts, unfolded.ends, unfolded.offsets, strict=True):
                 leg = slice(*np.searchsorted(starts, [start - EPSILON, end - EPSILON]))
                 distances = starts[leg] - start + offset
-                on = np.maximum(course.time_at(distances) - graces[leg] * _GRACE_S, 0)
-                off = np.minimum(course.time_at(distances + lengths[leg]), take.end)
+                on = np.maximum(unfolded.time_at(distances) - graces[leg] * _GRACE_S, 0)
+                off = np.minimum(unfolded.time_at(distances + lengths[leg]), take.end)
                 off = np.where(graces[leg], on + _GRACE_S, np.maximum(off, on + _SHORTEST_NOTE_S))
-                confidences = np.interp(distances, course.distances, take.confidences)
+                confidences = np.interp(distances, unfolded.distances, take.confidences)
                 rows = zip(notes[leg], on.tolist(), off.tolist(), confidences.tolist(), strict=True)
                 timed += [TimedNote(note, number, *figures) for note, *figures in rows]
         return sorted(timed, key=lambda each: each.start)
@@ -87,12 +87,12 @@ class Alignment:
     def bars(self) -> list[TimedBar]:
         """Each bar, once for each time that any of it was played, in order of time."""
         timed: list[TimedBar] = []
-        for number, (take, course) in enumerate(zip(self.takes, self.courses, strict=True), 1):
-            heard = course.distances[-1] + EPSILON
-            for start, end, offset in zip(course.starts, course.ends, course.offsets, strict=True):
+        for number, (take, unfolded) in enumerate(zip(self.takes, self.unfolded_paths, strict=True), 1):
+            heard = unfolded.distances[-1] + EPSILON
+            for start, end, offset in zip(unfolded.starts, unfolded.ends, unfolded.offsets, strict=True):
                 first, last = self.score.bar_at(start), self.score.bar_before(end)
                 edges = np.array([start, *self.score.bar_starts[first:last], end]) - start + offset
-                times = np.minimum(course.time_at(edges), max(take.end, take.times[-1])).tolist()
+                times = np.minimum(unfolded.time_at(edges), max(take.end, take.times[-1])).tolist()
                 for index in np.flatnonzero(edges[:-1] <= heard).tolist():
                     quarters, seconds = edges[index + 1] - edges[index], times[index + 1] - times[index]
                     tempo = float(60 * quarters / seconds) if edges[index + 1] <= heard and seconds else None
@@ -108,14 +108,14 @@ class Alignment:
         )
         firsts = np.searchsorted(times, [*(take.times[0] for take in self.takes), np.inf])
         done = 0
-        for index, (take, course) in enumerate(zip(self.takes, self.courses, strict=True)):
-            yield from self._waiting(held, times[done : firsts[index]], course)
+        for index, (take, unfolded) in enumerate(zip(self.takes, self.unfolded_paths, strict=True)):
+            yield from self._waiting(held, times[done : firsts[index]], unfolded)
             done = int(min(times.searchsorted(max(take.end, take.times[-1])) + 1, firsts[index + 1]))
-            for held in self._following(take, course, times[firsts[index] : done], turner):
+            for held in self._following(take, unfolded, times[firsts[index] : done], turner):
                 yield held
         yield from self._waiting(held, times[done:], None)
 
-    def _waiting(self, last: Position, times: Float64s, coming: Course | None) -> Iterator[Position]:
+    def _waiting(self, last: Position, times: Float64s, coming: UnfoldedPath | None) -> Iterator[Position]:
         """The place holds, then runs up to the first onset of the coming take as it does to any other."""
         held = last._replace(state=State.WAITING, sure=False)
         for time in times.tolist():
@@ -127,15 +127,17 @@ class Alignment:
                     held = held._replace(bar=bar, offset=offset, quarters=place)
             yield Position(time, *held[1:])
 
-    def _following(self, take: Take, course: Course, times: Float64s, turner: Turner) -> Iterator[Position]:
+    def _following(
+        self, take: Take, unfolded: UnfoldedPath, times: Float64s, turner: Turner
+    ) -> Iterator[Position]:
         # A row stands until the next one, so it shows the middle of that time.
-        places, legs = course.place_at(times + 0.5 / FRAMES_PER_SECOND)
+        places, legs = unfolded.place_at(times + 0.5 / FRAMES_PER_SECOND)
         bar_starts = np.array(self.score.bar_starts)
         bars = np.searchsorted(bar_starts, places + EPSILON)
         latest = np.searchsorted(take.times, times, side="right") - 1
-        ways = [self._ways(course, leg) for leg in range(len(course.starts))]
+        ways = [self._ways(unfolded, leg) for leg in range(len(unfolded.starts))]
         offsets = np.maximum(places - bar_starts[bars - 1], 0)
-        columns = times, bars, offsets, places, 60 / course.paces[latest], take.confidences[latest], legs
+        columns = times, bars, offsets, places, 60 / unfolded.paces[latest], take.confidences[latest], legs
         for time, bar, offset, place, tempo, chance, leg in zip(*(c.tolist() for c in columns), strict=True):
             position = Position(
                 time, bar, offset, turner.page, State.FOLLOWING, place, tempo, chance, chance >= SURE,
@@ -144,11 +146,11 @@ class Alignment:
             page = turner.update(position)
             yield position if page == position.page else position._replace(page=page)
 
-    def _ways(self, course: Course, leg: int) -> tuple[tuple[float, float, float], ...]:
+    def _ways(self, unfolded: UnfoldedPath, leg: int) -> tuple[tuple[float, float, float], ...]:
         """With hindsight, the jump that ends this leg is certain and no other is taken."""
         chances = {(jump.origin, jump.target): 0.0 for jump in self.score.jumps}
-        if leg + 1 < len(course.starts):
-            chances[float(course.ends[leg]), float(course.starts[leg + 1])] = 1.0
+        if leg + 1 < len(unfolded.starts):
+            chances[float(unfolded.ends[leg]), float(unfolded.starts[leg + 1])] = 1.0
         else:  # the take ends, and needs no further page
-            chances[self.score.bars[self.score.bar_at(course.places[-1]) - 1].end, self.score.length] = 1.0
+            chances[self.score.bars[self.score.bar_at(unfolded.places[-1]) - 1].end, self.score.length] = 1.0
         return tuple((origin, target, chance) for (origin, target), chance in sorted(chances.items()))

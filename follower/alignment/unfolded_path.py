@@ -32,7 +32,7 @@ def written_jump(score: Score, onsets: Float64s, here: float, there: float) -> t
     return best
 
 
-class Course:
+class UnfoldedPath:
     """Maps between time, distance (quarters played since the take began) and written place.
 
     A leg is a stretch played without a jump: leg `k` covers the written places `starts[k]` to `ends[k]`

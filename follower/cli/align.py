@@ -20,7 +20,7 @@ from follower.errors import FollowerError
 from follower.outputs.console import Console
 
 if TYPE_CHECKING:
-    from follower.alignment.position_log import Track
+    from follower.alignment.position_log import PositionLog
     from follower.alignment.result import Alignment
     from follower.cli.playing import Playing
     from follower.daemon.pieces import Plan
@@ -116,13 +116,13 @@ def _align(plan: Plan, audio: Path, progress: Callable[[float], None] | None = N
     )  # fmt: skip
 
 
-def _follow(alignment: Alignment, plan: Plan, trace_path: Path | None = None) -> Track:
-    from follower.alignment.position_log import Track
+def _follow(alignment: Alignment, plan: Plan, trace_path: Path | None = None) -> PositionLog:
+    from follower.alignment.position_log import PositionLog
     from follower.outputs.trace import Trace
 
-    positions, track = alignment.positions(plan.piece.pages, plan.settings.lead), Track()
+    positions, track = alignment.positions(plan.piece.pages, plan.settings.lead), PositionLog()
     if not trace_path:
-        return Track(positions)
+        return PositionLog(positions)
     try:
         with closing(Trace(trace_path)) as trace:
             try:
@@ -137,5 +137,5 @@ def _follow(alignment: Alignment, plan: Plan, trace_path: Path | None = None) ->
     return track
 
 
-def _track(plan: Plan, audio: Path) -> Track:
+def _track(plan: Plan, audio: Path) -> PositionLog:
     return _follow(_align(plan, audio), plan)

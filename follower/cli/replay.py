@@ -13,7 +13,7 @@ from follower.config.settings import OutputSettings, PieceSettings
 from follower.daemon.stopping import stop_on_signals
 
 if TYPE_CHECKING:
-    from follower.alignment.position_log import Track
+    from follower.alignment.position_log import PositionLog
     from follower.daemon.pieces import Plan
 
 
@@ -45,9 +45,9 @@ def run(arguments: Namespace) -> int:
             audio = stack.enter_context(Recording(playing.path))
             source = Blocks(audio.rate, audio.channels, audio.seconds, audio.blocks())
         if review.wants_review(arguments):
-            from follower.alignment.position_log import Track
+            from follower.alignment.position_log import PositionLog
 
-            afterwards, track = review.Review(arguments, playing), Track()
+            afterwards, track = review.Review(arguments, playing), PositionLog()
         playing.announce()
         realtime = arguments.realtime or settings.output.wants_viewer
         if not Run(settings, plans, stop, realtime).follow(Paced(source) if realtime else source, track):
@@ -61,10 +61,10 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _track(plan: Plan, audio: Path) -> Track:
-    from follower.alignment.position_log import Track
+def _track(plan: Plan, audio: Path) -> PositionLog:
+    from follower.alignment.position_log import PositionLog
     from follower.inputs.recording import Recording
 
     with Recording(audio) as recording:
         follower = plan.follower(recording.rate)
-        return Track(position for block in recording.blocks() for position in follower.feed(block))
+        return PositionLog(position for block in recording.blocks() for position in follower.feed(block))

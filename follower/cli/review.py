@@ -22,14 +22,14 @@ from follower.outputs.console import Console
 from follower.outputs.trace import is_trace
 
 if TYPE_CHECKING:
-    from follower.alignment.position_log import Track
+    from follower.alignment.position_log import PositionLog
     from follower.alignment.result import Alignment
     from follower.cli.playing import Playing
     from follower.daemon.pieces import Plan
     from follower.evaluation.cases import Case
     from follower.evaluation.metrics import Evaluation, Threshold
 
-    Tracking = Callable[[Plan, Path], Track]
+    Tracking = Callable[[Plan, Path], PositionLog]
 
 Output = tuple[Kind, Path | None]
 
@@ -77,7 +77,7 @@ class Review:
                 _check_writable(path, kind, settings.output.force)
         self._truth = read_truth(arguments.truth, self._piece.score) if arguments.truth else None
 
-    def finish(self, track: Track, alignment: Alignment | None = None, whole: bool = True) -> int:
+    def finish(self, track: PositionLog, alignment: Alignment | None = None, whole: bool = True) -> int:
         """Without an alignment, the takes are read from the track. Returns the exit status.
 
         The report of a run that is not `whole` goes beside an earlier one, not in its place.
@@ -181,10 +181,10 @@ def _thresholds(arguments: Namespace) -> list[Threshold]:
 def _conclude(
     arguments: Namespace, runs: Mapping[str, Evaluation], failures: Mapping[str, str], with_table: bool
 ) -> int:
-    from follower.evaluation.metrics import figures_of
-    from follower.evaluation.wording import as_json, as_text
+    from follower.evaluation.formatting import as_json, as_text
+    from follower.evaluation.metrics import metrics_of
 
-    figures = figures_of(list(runs.values())) if runs else None
+    figures = metrics_of(list(runs.values())) if runs else None
     unmet = [said for each in _thresholds(arguments) if figures and (said := each.complaint(figures))]
     status = FAILED if failures else UNMET if unmet else 0
     with suppress(BrokenPipeError):  # the status must survive a reader that has gone

@@ -65,7 +65,7 @@ class Follower:
         self._tracker = self._listener.tracker
         self._frames = 0
         self._paused = False
-        ways = self._listener.navigator.ways()
+        ways = self._listener.navigator.jump_chances()
         self.position = Position(0.0, None, None, 1, State.WAITING, None, 0.0, 0.0, False, SILENCE_DB, ways)
         if start is not None:
             self.go_to(start)
@@ -139,7 +139,7 @@ class Follower:
             state=State.PAUSED if self._paused else State.WAITING,
             confidence=0.0,
             sure=False,
-            ways=self._listener.navigator.ways(),
+            ways=self._listener.navigator.jump_chances(),
         )
 
     def _hold(self, levels: Float32s) -> list[Position]:
@@ -159,7 +159,7 @@ class Follower:
     def _positions(self, rows: Records, levels: Float32s) -> list[Position]:
         positions = []
         bar: int | None
-        ways, turner, score = self._listener.navigator.ways(), self._turner, self.score
+        ways, turner, score = self._listener.navigator.jump_chances(), self._turner, self.score
         for (quarters, tempo, confidence, state, sure, heard), level in zip(
             rows.tolist(), levels.tolist(), strict=True
         ):

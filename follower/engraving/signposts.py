@@ -6,7 +6,7 @@ from itertools import takewhile
 from xml.etree.ElementTree import Element
 
 from follower.engraving.measures import Measure, measures_of, nested
-from follower.score.musicxml.signs import LEAPS, Kind, direction_signs
+from follower.score.musicxml.signs import JUMP_SIGNS, Kind, direction_signs
 from follower.score.text import folded, number
 
 _PRINTED = ("words", "symbol", "rehearsal", "segno", "coda", "metronome")
@@ -63,7 +63,9 @@ def spell_signs(part: Element) -> None:
 
 def is_leap(child: Element) -> bool:
     """Whether this child of a <measure> is a Fine, D.C., D.S. or To Coda, which acts at the barline."""
-    return child.tag in ("direction", "sound") and any(sign.kind in LEAPS for sign in direction_signs(child))
+    return child.tag in ("direction", "sound") and any(
+        sign.kind in JUMP_SIGNS for sign in direction_signs(child)
+    )
 
 
 def align_leaps(part: Element) -> None:

@@ -1,4 +1,4 @@
-"""The figures of one run or of many, by name, and the limits that can be set on them."""
+"""The metrics of one run or of many, by name, and the limits that can be set on them."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,20 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from follower._support.arrays import Float64s
-from follower.alignment.position_log import Track
-from follower.alignment.unfolded_path import Course
+from follower.alignment.position_log import PositionLog
+from follower.alignment.unfolded_path import UnfoldedPath
 from follower.errors import FollowerError
-from follower.evaluation.errors import REACH_S, Errors, errors_of
+from follower.evaluation.position_errors import REACH_S, PositionErrors, errors_of
 from follower.evaluation.turns import Turns, judge_turns
 from follower.pages.page_map import PageMap
 from follower.score.model import Score
 
-Figures = dict[str, float | None]  # None: there was nothing to measure, or the follower never got there
+Metrics = dict[str, float | None]  # None: there was nothing to measure, or the follower never got there
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    takes: list[Errors]
+    takes: list[PositionErrors]
     turns: Turns
 
     @property
@@ -35,16 +35,16 @@ class Evaluation:
 Runs = Sequence[Evaluation]
 
 
-def evaluate(score: Score, pages: PageMap, truth: tuple[Course, ...], track: Track) -> Evaluation:
-    times = track.times
+def evaluate(score: Score, pages: PageMap, truth: tuple[UnfoldedPath, ...], log: PositionLog) -> Evaluation:
+    times = log.times
     length, last = times[-1] if len(times) else 0.0, truth[-1].times[-1]
     if last > length + REACH_S:
         raise FollowerError(
             f"the truth goes on until {last:.1f} s, and the recording ends at {length:.1f} s; "
             "its times must be seconds into this recording"
         )
-    errors = errors_of(score, truth, times, track.places)
-    return Evaluation(errors, judge_turns(score, pages, truth, times, track.pages))
+    errors = errors_of(score, truth, times, log.places)
+    return Evaluation(errors, judge_turns(score, pages, truth, times, log.pages))
 
 
 def _sum(value: Callable[[Evaluation], float]) -> Callable[[Runs], float]:
@@ -58,11 +58,11 @@ def _mean(value: Callable[[Evaluation], float]) -> Callable[[Runs], float]:
 def _quantile(
     values: Callable[[Evaluation], Sequence[float] | Float64s], share: float
 ) -> Callable[[Runs], float]:
-    def figure(runs: Runs) -> float:
+    def metric(runs: Runs) -> float:
         pooled = np.concatenate([values(run) for run in runs])
         return float(np.quantile(pooled, share, method="inverted_cdf")) if len(pooled) else math.nan
 
-    return figure
+    return metric
 
 
 def _share_on_time(runs: Runs) -> float:
@@ -70,7 +70,7 @@ def _share_on_time(runs: Runs) -> float:
     return 1 - sum(len(run.turns.missed) for run in runs) / due if due else math.nan
 
 
-FIGURES: dict[str, Callable[[Runs], float]] = {
+METRICS: dict[str, Callable[[Runs], float]] = {
     "onsets": _sum(lambda run: len(run.beats)),
     "within_0.3_beat": _mean(lambda run: float(np.mean(run.beats <= 0.3))),
     "within_1_beat": _mean(lambda run: float(np.mean(run.beats <= 1))),
@@ -96,9 +96,9 @@ FIGURES: dict[str, Callable[[Runs], float]] = {
 }
 
 
-def figures_of(runs: Runs) -> Figures:
+def metrics_of(runs: Runs) -> Metrics:
     """Counts and times add up, shares of onsets are means over the runs, and medians pool all onsets."""
-    values = {name: figure(runs) for name, figure in FIGURES.items()}
+    values = {name: metric(runs) for name, metric in METRICS.items()}
     return {name: value if math.isfinite(value) else None for name, value in values.items()}
 
 
@@ -111,19 +111,19 @@ class Threshold:
     @classmethod
     def parse(cls, text: str, is_least: bool) -> "Threshold":
         name, _, value = (part.strip().lower() for part in text.partition("="))
-        if (name := name.replace("-", "_")) not in FIGURES:
-            raise FollowerError(f"there is no figure {name!r}; the figures are {', '.join(FIGURES)}")
+        if (name := name.replace("-", "_")) not in METRICS:
+            raise FollowerError(f"there is no metric {name!r}; the metrics are {', '.join(METRICS)}")
         try:
             limit = float(value.removesuffix("%")) / (100 if value.endswith("%") else 1)
         except ValueError:
             limit = math.nan
         if not math.isfinite(limit):
-            raise FollowerError(f"a threshold is a figure and a number, such as {name}=0.9, not {text!r}")
+            raise FollowerError(f"a threshold is a metric and a number, such as {name}=0.9, not {text!r}")
         return cls(name, limit, is_least)
 
-    def complaint(self, figures: Figures) -> str | None:
-        """What is wrong, if the figure is past the limit or has no value."""
-        value = figures[self.name]
+    def complaint(self, metrics: Metrics) -> str | None:
+        """What is wrong, if the metric is past the limit or has no value."""
+        value = metrics[self.name]
         if value is not None and (value >= self.limit if self.is_least else value <= self.limit):
             return None
         found = "has no value" if value is None else f"is {value:.6g}"

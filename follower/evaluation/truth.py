@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from follower._support.files import read_text
-from follower.alignment.unfolded_path import Course, onset_places
+from follower.alignment.unfolded_path import UnfoldedPath, onset_places
 from follower.errors import FollowerError
 from follower.score.model import Score
 from follower.score.names import find_bar
@@ -33,8 +33,8 @@ class _Point(NamedTuple):
     line: int
 
 
-def read_truth(path: Path, score: Score) -> tuple[Course, ...]:
-    """A course for each take. Without a `take` column, a new one begins at each jump that is not written."""
+def read_truth(path: Path, score: Score) -> tuple[UnfoldedPath, ...]:
+    """The unfolded path of each take. Without a `take` column, a take begins at each unwritten jump."""
     points = []
     for line, row in _rows(path):
         try:
@@ -55,9 +55,9 @@ def read_truth(path: Path, score: Score) -> tuple[Course, ...]:
     named = [(index, point.take) for index, point in enumerate(points) if point.take]
     cuts = [next(rows)[0] for _, rows in groupby(named, key=lambda entry: entry[1])][1:]
     if not named:
-        cuts = Course(score, onsets, times, places).unwritten
+        cuts = UnfoldedPath(score, onsets, times, places).unwritten
     takes = zip(np.split(times, cuts), np.split(places, cuts), strict=True)
-    return tuple(Course(score, onsets, *take) for take in takes)
+    return tuple(UnfoldedPath(score, onsets, *take) for take in takes)
 
 
 def _chords(path: Path, points: list[_Point]) -> list[list[_Point]]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from follower._support.arrays import Float64s
-from follower.alignment.unfolded_path import Course
+from follower.alignment.unfolded_path import UnfoldedPath
 from follower.pages.page_map import PageMap
 from follower.score.model import Score
 
@@ -38,7 +38,7 @@ class Turns:
 
 
 def judge_turns(
-    score: Score, pages: PageMap, truth: tuple[Course, ...], times: Float64s, shown: NDArray[np.intp]
+    score: Score, pages: PageMap, truth: tuple[UnfoldedPath, ...], times: Float64s, shown: NDArray[np.intp]
 ) -> Turns:
     wanted = _Wanted(score, pages, truth)
     if not len(times):
@@ -73,17 +73,17 @@ def judge_turns(
 class _Wanted:
     """The page being played at each moment, and the windows in which another may already be up."""
 
-    def __init__(self, score: Score, pages: PageMap, truth: tuple[Course, ...]) -> None:
-        self.times = np.concatenate([course.times for course in truth])
-        bars = np.array([score.bar_at(place) for course in truth for place in course.places])
+    def __init__(self, score: Score, pages: PageMap, truth: tuple[UnfoldedPath, ...]) -> None:
+        self.times = np.concatenate([unfolded.times for unfolded in truth])
+        bars = np.array([score.bar_at(place) for unfolded in truth for place in unfolded.places])
         self._playing = np.array([pages.page_of(bar) for bar in bars])
         self._soon = np.array([pages.page_of(bar + EARLIEST_BARS) for bar in bars])
-        sizes = [len(course.times) for course in truth]
+        sizes = [len(unfolded.times) for unfolded in truth]
         # A follower cannot know that the player is about to break off.
-        stops = [course.times[-1] - EARLIEST_S if len(truth) > 1 else np.inf for course in truth]
+        stops = [unfolded.times[-1] - EARLIEST_S if len(truth) > 1 else np.inf for unfolded in truth]
         self._breaking_off = np.repeat(stops, sizes)
-        began = np.repeat([course.times[0] for course in truth], sizes)
-        legs = np.concatenate([course.legs for course in truth])
+        began = np.repeat([unfolded.times[0] for unfolded in truth], sizes)
+        legs = np.concatenate([unfolded.legs for unfolded in truth])
         barlines = self.times[np.flatnonzero(np.diff(bars, prepend=0))]
         self.changes = []
         for index in np.flatnonzero((np.diff(self._playing) != 0) & (np.diff(began) == 0)) + 1:

@@ -56,8 +56,8 @@ function drawRoute() {
   pages.forEach(([low, high], index) => {
     if (low - high > 13) add("text", { x: right + 5, y: (low + high) / 2 + 4 }, `page ${index + 1}`);
   });
-  for (const [start, end] of data.doubts) {
-    add("rect", { class: "doubt", x: x(start), y: top, width: Math.max(x(end) - x(start), 2), height: bottom - top });
+  for (const [start, end] of data.unsure) {
+    add("rect", { class: "unsure", x: x(start), y: top, width: Math.max(x(end) - x(start), 2), height: bottom - top });
   }
   for (const take of takes) {
     const final = take.bars.at(-1);

@@ -6,8 +6,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from follower._support.arrays import Float64s
 from follower.alignment.result import Alignment
-from follower.alignment.unfolded_path import Course, Float64s
+from follower.alignment.unfolded_path import UnfoldedPath
 from follower.exports.mixdown import Sound
 from follower.inputs.recording import Samples
 from follower.score.model import EPSILON
@@ -33,8 +34,8 @@ def playing_clips(alignment: Alignment) -> list[Clip]:
 
 
 def _sounding(alignment: Alignment) -> Iterator[Clip]:
-    for take, course in zip(alignment.takes, alignment.courses, strict=True):
-        written = np.diff(course.distances, append=course.length) * _steady_paces(course)
+    for take, unfolded in zip(alignment.takes, alignment.unfolded_paths, strict=True):
+        written = np.diff(unfolded.distances, append=unfolded.length) * _steady_paces(unfolded)
         for start, end in alignment.score.fermatas:
             written[(take.places >= start - EPSILON) & (take.places < end - EPSILON)] *= _FERMATA
         stops = np.flatnonzero(np.diff(take.times) > _RUBATO * written[:-1] + 2 * MARGIN_S) + 1
@@ -42,11 +43,11 @@ def _sounding(alignment: Alignment) -> Iterator[Clip]:
             yield float(take.times[first]), float(min(take.times[after - 1] + written[after - 1], take.end))
 
 
-def _steady_paces(course: Course) -> Float64s:
+def _steady_paces(unfolded: UnfoldedPath) -> Float64s:
     """Seconds a quarter at each onset, as a median: a mean would take the stops for slow playing."""
-    if len(course.times) < 2:
-        return course.paces
-    steps = np.diff(course.times) / np.maximum(np.diff(course.distances), EPSILON)
+    if len(unfolded.times) < 2:
+        return unfolded.paces
+    steps = np.diff(unfolded.times) / np.maximum(np.diff(unfolded.distances), EPSILON)
     padded = np.pad(steps, (_NEIGHBOURS, _NEIGHBOURS + 1), "reflect")
     return np.asarray(np.median(sliding_window_view(padded, 2 * _NEIGHBOURS + 1), axis=1))
 

@@ -13,7 +13,7 @@ from string import Template
 from tempfile import TemporaryDirectory
 
 from follower._support.overwriting import writing_output
-from follower.alignment.position_log import Track
+from follower.alignment.position_log import PositionLog
 from follower.alignment.result import Alignment
 from follower.exports.mixdown import Progress, Sound, mixdown
 from follower.pages.page_map import PageMap
@@ -25,14 +25,14 @@ _SCRIPTS = "parts.js", "charts.js", "report.js"
 
 
 def write_report(
-    path: Path, alignment: Alignment, track: Track, pages: PageMap, sound: Sound, recording: str,
+    path: Path, alignment: Alignment, log: PositionLog, pages: PageMap, sound: Sound, recording: str,
     progress: Progress | None = None,
 ) -> None:  # fmt: skip
     static = files(__package__)
     script = "\n".join(static.joinpath(name).read_text("utf-8") for name in _SCRIPTS)
     before, after = static.joinpath("report.html").read_text("utf-8").split("$sound")
     clips = playing_clips(alignment)
-    data = summarize(alignment, track, pages) | {"clips": clips}
+    data = summarize(alignment, log, pages) | {"clips": clips}
     fields = {
         "title": html.escape(alignment.score.title or "Rehearsal"),
         "recording": html.escape(recording),

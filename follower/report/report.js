@@ -84,7 +84,7 @@ function stopRow(stop) {
 
 const turnRow = ([time, page, bar]) => [time - BEFORE, [clock(time), `to page ${page}`, bar ? `in bar ${barName(bar)}` : ""]];
 
-function doubtRow([start, end]) {
+function unsureRow([start, end]) {
   const pass = passAt(end + 0.1);
   return [start, [clock(start), `for ${(end - start).toFixed(1)} s`, pass ? `near bar ${barName(pass.bar)}` : ""]];
 }
@@ -104,7 +104,7 @@ function showRehearsal() {
   showList("repeated", repeatedRows(), "No bar came up in more than one take.");
   showList("stops", stops.map(stopRow), "You never broke off.");
   showList("turns", data.turns.map(turnRow), "No page was turned.");
-  showList("doubts", data.doubts.map(doubtRow), "It was sure throughout.");
+  showList("unsure", data.unsure.map(unsureRow), "It was sure throughout.");
 
   let movePlayhead, sounding;
   const showTime = () => {

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from follower.alignment.position_log import Track
+from follower.alignment.position_log import PositionLog
 from follower.alignment.result import SURE, Alignment, TimedBar
 from follower.pages.page_map import PageMap
 from follower.position import State
 from follower.score.model import EPSILON, JumpKind
 from follower.score.names import bar_name
 
-_SHORTEST_DOUBT_S = 0.5
-_LONGEST_RESPITE_S = 1.0  # doubts this close together are one
+_SHORTEST_UNSURE_S = 0.5
+_LONGEST_GAP_S = 1.0  # spans this close together are one
 
 
-def summarize(alignment: Alignment, track: Track, pages: PageMap) -> dict[str, Any]:
+def summarize(alignment: Alignment, log: PositionLog, pages: PageMap) -> dict[str, Any]:
     """Bars are written bars from 1, and times are seconds."""
     score = alignment.score
     endings = [score.length, *(jump.origin for jump in score.jumps if jump.kind is JumpKind.FINE)]
@@ -32,17 +32,17 @@ def summarize(alignment: Alignment, track: Track, pages: PageMap) -> dict[str, A
                 "start": round(take.times[0], 2),
                 "end": round(take.end, 2),
                 "tempo": _tempo(bars),
-                "finished": any(course.places[-1] < end <= course.ends[-1] + EPSILON for end in endings),
+                "finished": any(unfolded.places[-1] < end <= unfolded.ends[-1] + EPSILON for end in endings),
                 "bars": [
                     [b.bar, round(b.start, 2), round(b.end, 2), b.tempo and round(b.tempo, 1)] for b in bars
                 ],
             }
-            for take, course, bars in zip(
-                alignment.takes, alignment.courses, _by_take(alignment), strict=True
+            for take, unfolded, bars in zip(
+                alignment.takes, alignment.unfolded_paths, _by_take(alignment), strict=True
             )
         ],
-        "turns": _turns(alignment, track),
-        "doubts": _doubts(track),
+        "turns": _turns(alignment, log),
+        "unsure": _unsure_spans(log),
     }
 
 
@@ -71,23 +71,23 @@ def _clock(seconds: float) -> str:
     return "{}:{:02d}".format(*divmod(int(seconds), 60))
 
 
-def _turns(alignment: Alignment, track: Track) -> list[tuple[float, int, int]]:
+def _turns(alignment: Alignment, log: PositionLog) -> list[tuple[float, int, int]]:
     """The time, the new page and the bar being played; 0 before the music starts."""
-    times, places, pages = track.times, track.places, track.pages
+    times, places, pages = log.times, log.places, log.pages
     return [
         (times[i], int(pages[i]), 0 if np.isnan(places[i]) else alignment.score.bar_at(places[i]))
         for i in np.flatnonzero(np.diff(pages)) + 1
     ]
 
 
-def _doubts(track: Track) -> list[list[float]]:
-    unsure = track.during(State.SEARCHING) | (track.during(State.FOLLOWING) & (track.confidences < SURE))
+def _unsure_spans(log: PositionLog) -> list[list[float]]:
+    unsure = log.during(State.SEARCHING) | (log.during(State.FOLLOWING) & (log.confidences < SURE))
     edges = np.flatnonzero(np.diff(unsure, prepend=False, append=False)).reshape(-1, 2)
     edges[:, 1] -= 1
-    doubts: list[list[float]] = []
-    for start, end in track.times[edges].tolist():
-        if doubts and start - doubts[-1][1] <= _LONGEST_RESPITE_S:
-            doubts[-1][1] = end
+    spans: list[list[float]] = []
+    for start, end in log.times[edges].tolist():
+        if spans and start - spans[-1][1] <= _LONGEST_GAP_S:
+            spans[-1][1] = end
         else:
-            doubts.append([start, end])
-    return [[start, end] for start, end in doubts if end - start >= _SHORTEST_DOUBT_S]
+            spans.append([start, end])
+    return [[start, end] for start, end in spans if end - start >= _SHORTEST_UNSURE_S]

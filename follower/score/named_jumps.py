@@ -9,20 +9,20 @@ RETURNS = (JumpKind.DA_CAPO, JumpKind.DAL_SEGNO)
 RETURN_NAMES = {"d.c": JumpKind.DA_CAPO, "d.s": JumpKind.DAL_SEGNO}
 
 
-def named_leaps(score: Score, jumps: tuple[Jump, ...], name: str | int) -> list[int]:
+def named_jumps(score: Score, jumps: tuple[Jump, ...], name: str | int) -> list[int]:
     """The indices of the repeats, D.C. or D.S. that a player means by a name."""
     name = plain(str(name))
-    leaps = [(i, jump) for i, jump in enumerate(jumps) if jump.kind in (JumpKind.REPEAT, *RETURNS)]
+    backs = [(i, jump) for i, jump in enumerate(jumps) if jump.kind in (JumpKind.REPEAT, *RETURNS)]
     kind = RETURN_NAMES.get(name.lower().replace(" ", "").rstrip("."))
     if kind:
-        found = [i for i, jump in leaps if jump.kind is kind]
+        found = [i for i, jump in backs if jump.kind is kind]
     else:
         bar = find_bar(score, name)
-        closing = [(i, jump) for i, jump in leaps if score.bar_before(jump.origin) == bar]
-        named = closing or [(i, jump) for i, jump in leaps if score.bar_at(jump.target) == bar]
+        closing = [(i, jump) for i, jump in backs if score.bar_before(jump.origin) == bar]
+        named = closing or [(i, jump) for i, jump in backs if score.bar_at(jump.target) == bar]
         found = [i for i, jump in named if jump.kind is JumpKind.REPEAT] or [i for i, _ in named]
     if not found:
-        bars = dict.fromkeys(bar_name(score, score.bar_before(jump.origin)) for _, jump in leaps[:20])
+        bars = dict.fromkeys(bar_name(score, score.bar_before(jump.origin)) for _, jump in backs[:20])
         known = f"repeats end in bars {', '.join(bars)}" if bars else "the score has none"
         raise FollowerError(f"the route names a repeat at '{name}', but {known}")
     return found
@@ -49,7 +49,7 @@ def owners(jumps: tuple[Jump, ...]) -> list[int]:
     repeats = [index for index, jump in enumerate(jumps) if jump.kind is JumpKind.REPEAT]
     for index, jump in enumerate(jumps):
         if jump.kind in (JumpKind.ENDING, JumpKind.FINE, JumpKind.CODA):
-            # It belongs to the last leap back that it steps over.
+            # It belongs to the last jump back that it steps over.
             over = [
                 back
                 for back in (repeats + returns if jump.kind is JumpKind.ENDING else returns)

@@ -10,10 +10,10 @@ from typing import Any, Literal, get_args
 from follower.errors import FollowerError
 from follower.score.limits import Limit
 from follower.score.model import EPSILON, Jump, JumpKind, Score
-from follower.score.named_jumps import RETURNS, cut, named_leaps, owners
+from follower.score.named_jumps import RETURNS, cut, named_jumps, owners
 from follower.score.text import plain
 
-Way = tuple[float, float, float]  # origin, target and chance
+JumpChance = tuple[float, float, float]  # origin, target and chance
 Repeats = Literal["auto", "all", "none"]
 
 
@@ -49,7 +49,7 @@ def _listed(value: object) -> tuple[Any, ...]:
     return () if value is None else (value,)
 
 
-class Odds(Enum):
+class Chance(Enum):
     """Nothing is certain: a player may always surprise."""
 
     NO = 0.01
@@ -58,8 +58,8 @@ class Odds(Enum):
     YES = 0.98
 
     @property
-    def opposite(self) -> "Odds":
-        return {Odds.YES: Odds.NO, Odds.OPEN: Odds.OPEN}.get(self, Odds.YES)
+    def opposite(self) -> "Chance":
+        return {Chance.YES: Chance.NO, Chance.OPEN: Chance.OPEN}.get(self, Chance.YES)
 
 
 class Navigator:
@@ -75,59 +75,61 @@ class Navigator:
         self._members: dict[int, list[Jump]] = {}
         for jump, owner in zip(self.jumps, self._owners, strict=True):
             self._members.setdefault(owner, []).append(jump)
-        self._said = self._what_was_said(score, route)
+        self._chosen = self._route_choices(score, route)
         self._taken: Counter[int] = Counter()  # by owner
-        self._in_doubt: set[int] = set()  # owners of which nobody knows the pass
+        self._pass_unknown: set[int] = set()  # owners of which nobody knows the pass
         self._returned: int | None = None  # the D.C. or D.S. that is being played out
-        self._ways: tuple[Way, ...] | None = None
+        self._jump_chances: tuple[JumpChance, ...] | None = None
 
-    def ways(self) -> tuple[Way, ...]:
+    def jump_chances(self) -> tuple[JumpChance, ...]:
         """For each jump, the chance that the next arrival takes it. Those from one place sum to at most 1."""
-        if self._ways is None:
+        if self._jump_chances is None:
             chances = {i: chance for at in set(self._origins) for i, chance in self.choices(at).items()}
-            self._ways = tuple((jump.origin, jump.target, chances[i]) for i, jump in enumerate(self.jumps))
-        return self._ways
+            self._jump_chances = tuple(
+                (jump.origin, jump.target, chances[i]) for i, jump in enumerate(self.jumps)
+            )
+        return self._jump_chances
 
     def choices(self, origin: float) -> dict[int, float]:
         """The chance of each jump from one place, by index."""
         here = self._at(origin)
-        odds = {index: self._odds(index) for index in here}
+        expected = {index: self._chance(index) for index in here}
         chances = {}
         left = 1.0
-        for index in sorted(here, key=lambda index: _precedence(self.jumps[index], odds[index])):
-            if left and odds[index] in (Odds.OPEN, Odds.YES):
-                chances[index] = left * odds[index].value
-                left = left - chances[index] if odds[index] is Odds.OPEN else 0.0
+        for index in sorted(here, key=lambda index: _precedence(self.jumps[index], expected[index])):
+            if left and expected[index] in (Chance.OPEN, Chance.YES):
+                chances[index] = left * expected[index].value
+                left = left - chances[index] if expected[index] is Chance.OPEN else 0.0
             else:
-                chances[index] = min(odds[index].value, Odds.RARELY.value) / len(here)
+                chances[index] = min(expected[index].value, Chance.RARELY.value) / len(here)
         return chances
 
     def took(self, index: int) -> None:
         jump, owner = self.jumps[index], self._owners[index]
         if jump.target < jump.origin:
             self._taken[owner] += 1
-            self._in_doubt.discard(owner)
+            self._pass_unknown.discard(owner)
             for inner in range(bisect_right(self._origins, jump.target), self._at(jump.origin).stop):
                 other = self.jumps[inner]
                 is_inside = other.kind is JumpKind.REPEAT and (other.target >= jump.target or other.rounds)
                 if is_inside and self._owners[inner] != owner:
                     self._taken.pop(self._owners[inner], None)
-                    self._in_doubt.discard(self._owners[inner])
+                    self._pass_unknown.discard(self._owners[inner])
         if jump.kind in RETURNS:
             self._returned = index
         elif owner == self._returned:
             self._returned = None
-        self._ways = None
+        self._jump_chances = None
 
     def passed(self, origin: float) -> None:
         """The player went straight on. Into a first ending that was not expected, they may well repeat."""
         for index in self._at(origin):
-            if self.jumps[index].kind is JumpKind.ENDING and self._odds(index) is Odds.YES:
-                self._in_doubt.add(self._owners[index])
-                self._ways = None
+            if self.jumps[index].kind is JumpKind.ENDING and self._chance(index) is Chance.YES:
+                self._pass_unknown.add(self._owners[index])
+                self._jump_chances = None
             elif index == self._returned:
                 self._returned = None
-                self._ways = None
+                self._jump_chances = None
 
     def restarted(self, quarters: float) -> None:
         """The player stopped and began again here. Inside what was repeated, nobody knows on which pass."""
@@ -135,64 +137,64 @@ class Navigator:
             end = max(jump.origin for jump in self._members[owner])
             if quarters < end - EPSILON:
                 del self._taken[owner]
-                self._in_doubt.add(owner)
-        for owner in list(self._in_doubt):
+                self._pass_unknown.add(owner)
+        for owner in list(self._pass_unknown):
             if quarters < self.jumps[owner].target - EPSILON:
-                self._in_doubt.discard(owner)
+                self._pass_unknown.discard(owner)
         self._returned = None
-        self._ways = None
+        self._jump_chances = None
 
     def _at(self, origin: float) -> range:
         return range(
             bisect_left(self._origins, origin - EPSILON), bisect_right(self._origins, origin + EPSILON)
         )
 
-    def _odds(self, index: int) -> Odds:
+    def _chance(self, index: int) -> Chance:
         jump, owner = self.jumps[index], self._owners[index]
         if jump.kind is JumpKind.CUT:
-            return Odds.NO if self._taken[owner] else Odds.YES
+            return Chance.NO if self._taken[owner] else Chance.YES
         if jump.kind is JumpKind.PAST_ENDINGS:
-            return Odds.OPEN if self._is_unsure(jump.origin) else Odds.YES
+            return Chance.OPEN if self._is_visit_unknown(jump.origin) else Chance.YES
         if jump.kind is JumpKind.ENDING and (jump.rounds or self.jumps[owner].kind is JumpKind.REPEAT):
-            return self._ending_odds(jump)
+            return self._ending_chance(jump)
         if self.jumps[owner].kind is not JumpKind.REPEAT and jump.kind not in RETURNS:
-            if owner in self._in_doubt:
-                return Odds.OPEN
+            if owner in self._pass_unknown:
+                return Chance.OPEN
             is_due = owner == self._returned and self._taken[owner] >= len(self.jumps[owner].passes)
-            return Odds.YES if is_due else Odds.NO
+            return Chance.YES if is_due else Chance.NO
         again = self._again(owner)
-        if owner in self._in_doubt or all(
+        if owner in self._pass_unknown or all(
             other.kind is not JumpKind.ENDING for other in self._members[owner]
         ):
             return again
         # Whoever plays a first ending has chosen to repeat.
-        return {Odds.OPEN: Odds.YES, Odds.RARELY: Odds.OPEN}.get(again, again)
+        return {Chance.OPEN: Chance.YES, Chance.RARELY: Chance.OPEN}.get(again, again)
 
-    def _ending_odds(self, jump: Jump) -> Odds:
+    def _ending_chance(self, jump: Jump) -> Chance:
         """The skip to an ending is taken on its pass, and to the last of this visit if nobody repeats."""
         skips = [i for i in self._at(jump.origin) if self.jumps[i].kind is JumpKind.ENDING]
         owner = next((o for i in skips if self.jumps[o := self._owners[i]].kind is JumpKind.REPEAT), None)
-        if owner in self._in_doubt or (jump.rounds and self._is_unsure(jump.origin)):
-            return Odds.OPEN
+        if owner in self._pass_unknown or (jump.rounds and self._is_visit_unknown(jump.origin)):
+            return Chance.OPEN
         if owner is None:
-            return Odds.YES if self._passes(jump)[-1] in jump.passes else Odds.NO
+            return Chance.YES if self._passes(jump)[-1] in jump.passes else Chance.NO
         if not jump.rounds:
             skips = [i for i in skips if self._owners[i] == owner]
         again = self._again(owner)
         passes = self._passes(jump) if jump.rounds else range(1, self._written_passes(owner) + 1)
         numbered = {count for i in skips for count in self.jumps[i].passes}
         last = passes[-1] if jump.rounds else max(passes[-1], *numbered)
-        is_due = passes[0] + self._taken[owner] in jump.passes and again in (Odds.OPEN, Odds.YES)
+        is_due = passes[0] + self._taken[owner] in jump.passes and again in (Chance.OPEN, Chance.YES)
         if last in jump.passes:
-            return Odds.YES if is_due else again.opposite
-        return Odds.NO if not is_due else Odds.YES if last in numbered else again
+            return Chance.YES if is_due else again.opposite
+        return Chance.NO if not is_due else Chance.YES if last in numbered else again
 
     def _returns_over(self, place: float) -> list[int]:
         return [i for i in self._returns if self.jumps[i].target < place <= self.jumps[i].origin]
 
-    def _is_unsure(self, place: float) -> bool:
+    def _is_visit_unknown(self, place: float) -> bool:
         """Whether nobody knows if this is the visit after a D.C. or D.S."""
-        return not self._in_doubt.isdisjoint(self._returns_over(place))
+        return not self._pass_unknown.isdisjoint(self._returns_over(place))
 
     def _passes(self, jump: Jump) -> range:
         """Those of this visit to endings that number on. After the last, only the last ending is played."""
@@ -202,48 +204,48 @@ class Navigator:
         return range((0, *jump.rounds)[visit] + 1, jump.rounds[visit] + 1)
 
     def _written_passes(self, owner: int) -> int:
-        leaps = [other for other in self._members[owner] if other.target < other.origin]
-        return 1 + max(sum(len(leap.passes) for leap in leaps), 1)
+        backs = [other for other in self._members[owner] if other.target < other.origin]
+        return 1 + max(sum(len(back.passes) for back in backs), 1)
 
-    def _again(self, owner: int) -> Odds:
+    def _again(self, owner: int) -> Chance:
         """Whether the music that a repeat, D.C. or D.S. leads back over will be played once more."""
-        jump, said = self.jumps[owner], self._said[owner]
-        if owner in self._in_doubt or (jump.rounds and self._is_unsure(jump.origin)):
-            return Odds.OPEN
+        jump, chosen = self.jumps[owner], self._chosen[owner]
+        if owner in self._pass_unknown or (jump.rounds and self._is_visit_unknown(jump.origin)):
+            return Chance.OPEN
         if self._taken[owner] + 1 >= (
             len(self._passes(jump)) if jump.rounds else self._written_passes(owner)
         ):
-            return Odds.NO
+            return Chance.NO
         if jump.kind in RETURNS:
-            return self._after_its_repeat(jump, said)
+            return self._after_its_repeat(jump, chosen)
         back = None if self._returned is None or jump.rounds else self.jumps[self._returned]
         if back and jump.origin <= back.origin and not (back.with_repeats or jump.with_repeats):
-            return Odds.NO if said is Odds.NO else Odds.RARELY
-        return said
+            return Chance.NO if chosen is Chance.NO else Chance.RARELY
+        return chosen
 
-    def _after_its_repeat(self, jump: Jump, said: Odds) -> Odds:
+    def _after_its_repeat(self, jump: Jump, chosen: Chance) -> Chance:
         """A D.C. or D.S. that is written for a later pass of the repeat around it waits for that pass."""
         for other, owner in zip(self.jumps, self._owners, strict=True) if jump.passes[0] > 1 else ():
             is_around = other.kind is JumpKind.REPEAT and other.target < jump.origin < other.origin
-            if is_around and said is not Odds.NO and self._taken[owner] + 1 < jump.passes[0]:
-                return {Odds.YES: Odds.NO, Odds.OPEN: Odds.OPEN}.get(self._again(owner), said)
-        return said
+            if is_around and chosen is not Chance.NO and self._taken[owner] + 1 < jump.passes[0]:
+                return {Chance.YES: Chance.NO, Chance.OPEN: Chance.OPEN}.get(self._again(owner), chosen)
+        return chosen
 
-    def _what_was_said(self, score: Score, route: Route) -> dict[int, Odds]:
-        repeat = {"auto": Odds.OPEN, "all": Odds.YES, "none": Odds.NO}[route.repeats]
-        other = Odds.OPEN if route.repeats == "auto" else Odds.YES
-        said = {i: repeat if self.jumps[i].kind is JumpKind.REPEAT else other for i in self._members}
-        take = {self._owners[i]: name for name in route.take for i in named_leaps(score, self.jumps, name)}
-        skip = {self._owners[i]: name for name in route.skip for i in named_leaps(score, self.jumps, name)}
+    def _route_choices(self, score: Score, route: Route) -> dict[int, Chance]:
+        repeat = {"auto": Chance.OPEN, "all": Chance.YES, "none": Chance.NO}[route.repeats]
+        other = Chance.OPEN if route.repeats == "auto" else Chance.YES
+        chosen = {i: repeat if self.jumps[i].kind is JumpKind.REPEAT else other for i in self._members}
+        take = {self._owners[i]: name for name in route.take for i in named_jumps(score, self.jumps, name)}
+        skip = {self._owners[i]: name for name in route.skip for i in named_jumps(score, self.jumps, name)}
         if both := take.keys() & skip.keys():
             name = plain(str(take[min(both)]))
             raise FollowerError(f"the route both takes and skips the repeat at '{name}'")
-        return said | dict.fromkeys(take, Odds.YES) | dict.fromkeys(skip, Odds.NO)
+        return chosen | dict.fromkeys(take, Chance.YES) | dict.fromkeys(skip, Chance.NO)
 
 
-def _precedence(jump: Jump, odds: Odds) -> tuple[bool, float, bool, float]:
+def _precedence(jump: Jump, expected: Chance) -> tuple[bool, float, bool, float]:
     """On one barline: the repeat before the D.C., what is open before what is otherwise sure, cuts last."""
-    return jump.kind is not JumpKind.REPEAT, odds.value, jump.kind is JumpKind.CUT, -jump.target
+    return jump.kind is not JumpKind.REPEAT, expected.value, jump.kind is JumpKind.CUT, -jump.target
 
 
 def played_order(score: Score, route: Route | None = None) -> list[tuple[float, float]]:
@@ -256,7 +258,7 @@ def played_order(score: Score, route: Route | None = None) -> list[tuple[float, 
     while (ahead := bisect_right(origins, place + EPSILON)) < len(origins):
         place = origins[ahead]
         index, chance = max(navigator.choices(place).items(), key=lambda choice: choice[1])
-        if chance > Odds.OPEN.value:
+        if chance > Chance.OPEN.value:
             spans.append((start, place))
             Limit.ROUTE.check(len(spans))
             navigator.took(index)

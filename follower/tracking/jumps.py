@@ -58,4 +58,4 @@ class Jumps:
         self._refresh()
 
     def _refresh(self) -> None:
-        self.edges.chance[:] = [chance for _, _, chance in self._navigator.ways()]
+        self.edges.chance[:] = [chance for _, _, chance in self._navigator.jump_chances()]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from follower.alignment.position_log import Track, live_alignment
+from follower.alignment.position_log import PositionLog, live_alignment
 from follower.alignment.result import Alignment, Take
 from follower.demo.performance import perform
 from follower.pages.page_map import PageMap
@@ -26,9 +26,9 @@ def at(positions, time):
 
 @pytest.mark.parametrize("route", [Route("all"), Route("none"), Route("none", cuts=(("4", "21"),))])
 def test_the_course_is_the_route_that_was_played(minuet, aligned, route):
-    (course,) = aligned(minuet, perform(minuet, 3, route=route)).courses
-    assert list(zip(course.starts, course.ends, strict=True)) == played_order(minuet, route)
-    assert len(course.unwritten) == len(route.cuts)
+    (unfolded,) = aligned(minuet, perform(minuet, 3, route=route)).unfolded_paths
+    assert list(zip(unfolded.starts, unfolded.ends, strict=True)) == played_order(minuet, route)
+    assert len(unfolded.unwritten) == len(route.cuts)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -59,8 +59,8 @@ def test_a_repeat_is_taken_at_its_sign_after_the_rests_before_it():
 
 def test_a_part_that_rests_for_bars_has_not_jumped():
     score = simple(range(32))
-    assert one_take(score, [0, 1, 2, 20, 21], [0, 1, 2, 20, 21]).courses[0].unwritten == []
-    assert one_take(score, [0, 1, 2, 3, 4], [0, 1, 2, 20, 21]).courses[0].unwritten == [3]
+    assert one_take(score, [0, 1, 2, 20, 21], [0, 1, 2, 20, 21]).unfolded_paths[0].unwritten == []
+    assert one_take(score, [0, 1, 2, 3, 4], [0, 1, 2, 20, 21]).unfolded_paths[0].unwritten == [3]
 
 
 def test_the_place_holds_between_takes_and_never_reaches_an_unplayed_note(rehearsal):
@@ -90,7 +90,9 @@ def test_a_single_onset_and_no_take_at_all():
     silent = Alignment(score, 1, ())
     assert [p.bar for p in silent.positions()] == [None] * 50
     assert (
-        live_alignment(score, Track(silent.positions())).takes == live_alignment(score, Track()).takes == ()
+        live_alignment(score, PositionLog(silent.positions())).takes
+        == live_alignment(score, PositionLog()).takes
+        == ()
     )
 
 
@@ -98,7 +100,7 @@ def test_takes_are_read_back_from_a_run_through_a_flicker_and_a_waver(rehearsal,
     positions = list(rehearsal.alignment.positions())
     positions[200:210] = [p._replace(quarters=60.0) for p in positions[200:210]]
     positions[400:405] = [p._replace(quarters=p.quarters - 1) for p in positions[400:405]]
-    found = live_alignment(minuet, Track(positions))
+    found = live_alignment(minuet, PositionLog(positions))
     assert [b[:2] for b in found.bars()] == [b[:2] for b in rehearsal.alignment.bars()]
     assert [b.start for b in found.bars()] == pytest.approx(
         [b.start for b in rehearsal.alignment.bars()], abs=0.2
@@ -109,4 +111,4 @@ def test_takes_are_read_back_from_a_run_through_a_flicker_and_a_waver(rehearsal,
 def test_a_stop_ends_a_take_even_if_the_playing_goes_on_from_there(minuet, aligned, state):
     alignment = aligned(minuet, perform(minuet, 1, last_bar=4), perform(minuet, 1, first_bar=5, begin=15))
     positions = [p if p.state is State.FOLLOWING else p._replace(state=state) for p in alignment.positions()]
-    assert [take.places[0] for take in live_alignment(minuet, Track(positions)).takes] == [0, 12]
+    assert [take.places[0] for take in live_alignment(minuet, PositionLog(positions)).takes] == [0, 12]

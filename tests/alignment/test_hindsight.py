@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
-from stage import RATE, Stage, hiss, sound_of, tune
+from following import RATE, FollowedRun, hiss, sound_of, tune
 
 from follower import FollowerError, align, learn_take
 from follower.score.model import Jump, JumpKind
@@ -47,9 +47,9 @@ def test_an_earlier_take_teaches_a_tempo_change_that_is_not_written(tmp_path):
     quick, slow, truth = performed(slips=0.05)
 
     def error_after_the_change(**options):
-        stage = Stage(score, **options)
-        stage.hear(quick)
-        heard = stage.hear(slow)
+        run = FollowedRun(score, **options)
+        run.hear(quick)
+        heard = run.hear(slow)
         return np.mean([abs(heard[frame].quarters - 24 - frame / 50 * 55 / 60) for frame in range(150)])
 
     assert truth[0].quarters == 24

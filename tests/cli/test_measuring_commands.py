@@ -60,7 +60,7 @@ def test_a_report_of_a_recorded_run(rehearsal, tmp_path):
     [
         ("replay piece.musicxml take.wav --json", "need --truth"),
         ("replay piece.musicxml take.wav --truth gone.csv", "cannot read gone.csv"),
-        ("replay piece.musicxml take.wav --truth truth.csv --at-least luck=1", "no figure 'luck'"),
+        ("replay piece.musicxml take.wav --truth truth.csv --at-least luck=1", "no metric 'luck'"),
         (
             "replay piece.musicxml take.wav --truth truth.csv --trace truth.csv",
             "overwrite the input truth.csv",

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from stage import RATE, sound_of, tune
+from following import RATE, sound_of, tune
 
 from follower import Follower, FollowerError, PageMap, Route, align, learn_take, load_score
 from follower.reference.earlier import EarlierTake

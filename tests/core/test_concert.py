@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from following import RATE, FollowedRun, hiss, sound_of, tune
 from scipy import signal
-from stage import RATE, Stage, hiss, sound_of, tune
 
 from follower.position import State
 from follower.score.model import Jump, JumpKind, Ornament
@@ -14,55 +14,55 @@ REPEATED = tune(range(12), jumps=(Jump(32.0, 0.0, JumpKind.REPEAT),))
 
 
 def test_it_waits_through_noise_and_then_follows_at_once():
-    stage = Stage(PLAIN)
-    waiting = stage.hear(np.r_[np.zeros(RATE), hiss(3, 0.02), hiss(1)])
+    run = FollowedRun(PLAIN)
+    waiting = run.hear(np.r_[np.zeros(RATE), hiss(3, 0.02), hiss(1)])
     assert {(position.state, position.bar, position.page) for position in waiting} == {
         (State.WAITING, None, 1)
     }
     samples, truth = sound_of(PLAIN)
-    heard = stage.hear(samples)
+    heard = run.hear(samples)
     assert heard[int((truth[0].time + 0.5) * 50)].state == State.FOLLOWING
-    assert stage.accuracy(heard, truth) == 1
-    assert stage.turns == [1, 2, 3]
+    assert run.accuracy(heard, truth) == 1
+    assert run.turns == [1, 2, 3]
 
 
 @pytest.mark.parametrize("level", [1e-5, 1e-3, 0.1])
 def test_the_start_of_a_stream_is_not_a_note(level):
-    stage = Stage(PLAIN)
-    stage.hear(hiss(1, level))
-    stage.follower.reopen(RATE)
-    stage.hear(hiss(1, level))
-    assert {(position.state, position.bar) for position in stage.positions} == {(State.WAITING, None)}
+    run = FollowedRun(PLAIN)
+    run.hear(hiss(1, level))
+    run.follower.reopen(RATE)
+    run.hear(hiss(1, level))
+    assert {(position.state, position.bar) for position in run.positions} == {(State.WAITING, None)}
 
 
 def test_a_page_turns_at_least_a_second_before_its_first_note():
     samples, truth = sound_of(PLAIN, tempo=200)
-    heard = Stage(PLAIN).hear(samples)
+    heard = FollowedRun(PLAIN).hear(samples)
     for page, bar in ((2, 5), (3, 9)):
         turned = next(position.time for position in heard if position.page == page)
         assert 1 <= next(onset.time for onset in truth if onset.bar == bar) - turned <= 2.5
 
 
 def test_the_last_chord_dies_away_in_place():
-    stage = Stage(PLAIN)
-    stage.play()
-    assert {(position.bar, position.page) for position in stage.hear(hiss(5))} == {(12, 3)}
-    assert stage.follower.position.state == State.WAITING
+    run = FollowedRun(PLAIN)
+    run.play()
+    assert {(position.bar, position.page) for position in run.hear(hiss(5))} == {(12, 3)}
+    assert run.follower.position.state == State.WAITING
 
 
 def test_a_recapitulation_does_not_pull_it_back():
-    stage = Stage(tune([*range(8), 20, 21, 22, 23, *range(8)]))
-    assert stage.play(slips=0.08) > 0.97
-    assert stage.turns == [1, 2, 3, 4, 5]
+    run = FollowedRun(tune([*range(8), 20, 21, 22, 23, *range(8)]))
+    assert run.play(slips=0.08) > 0.97
+    assert run.turns == [1, 2, 3, 4, 5]
 
 
 def test_a_long_wait_before_a_written_out_da_capo_does_not_send_it_to_the_top():
     score = tune([*range(12), *range(12)])
-    stage = Stage(score)
-    stage.play(last_bar=12)
-    stage.hear(hiss(3))
-    assert stage.play(first_bar=13) > 0.97
-    assert stage.turns == [1, 2, 3, 4, 5, 6]
+    run = FollowedRun(score)
+    run.play(last_bar=12)
+    run.hear(hiss(3))
+    assert run.play(first_bar=13) > 0.97
+    assert run.turns == [1, 2, 3, 4, 5, 6]
 
 
 @pytest.mark.parametrize(("repeats", "turns"), [("all", [1, 2, 1, 2, 3]), ("none", [1, 2, 3])])
@@ -70,33 +70,35 @@ def test_a_repeat_is_followed_by_ear_and_ahead_of_time_when_told(repeats, turns)
     samples, truth = sound_of(REPEATED, route=Route(repeats))
     after_sign = truth[next(index for index, onset in enumerate(truth) if onset.quarters > 30.9)].time + 0.1
     for route, early in ((Route(), False), (Route(repeats), True)):
-        stage = Stage(REPEATED, route=route)
-        heard = stage.hear(samples)
-        assert stage.accuracy(heard, truth) > 0.97
-        assert stage.turns == turns
+        run = FollowedRun(REPEATED, route=route)
+        heard = run.hear(samples)
+        assert run.accuracy(heard, truth) > 0.97
+        assert run.turns == turns
         assert (heard[int(after_sign * 50)].page != 2) == early
 
 
 def test_da_capo_al_fine_ends_on_the_page_of_the_fine():
-    stage = Stage(tune(range(12), jumps=(Jump(32.0, 48.0, JumpKind.FINE), Jump(48.0, 0.0, JumpKind.DA_CAPO))))
-    assert stage.play() > 0.97
-    stage.hear(hiss(3))
-    assert stage.turns == [1, 2, 3, 1, 2]
+    run = FollowedRun(
+        tune(range(12), jumps=(Jump(32.0, 48.0, JumpKind.FINE), Jump(48.0, 0.0, JumpKind.DA_CAPO)))
+    )
+    assert run.play() > 0.97
+    run.hear(hiss(3))
+    assert run.turns == [1, 2, 3, 1, 2]
 
 
 def test_a_cut_is_turned_across():
     score, route = tune(range(16)), Route(cuts=(("6", "13"),))
-    stage = Stage(score, route=route)
-    assert stage.play(route=route) > 0.97
-    assert stage.turns == [1, 2, 4]
+    run = FollowedRun(score, route=route)
+    assert run.play(route=route) > 0.97
+    assert run.turns == [1, 2, 4]
 
 
 def test_a_slow_opening_gives_way_to_an_allegro_unannounced():
-    stage = Stage(PLAIN)
+    run = FollowedRun(PLAIN)
     slow, truth = sound_of(PLAIN, tempo=50, last_bar=3, rubato=0)
-    assert stage.accuracy(stage.hear(slow[: int((0.3 + 12 * 60 / 50) * RATE)]), truth) > 0.9
-    assert stage.play(tempo=190, first_bar=4, begin=0, after=1) > 0.97
-    assert stage.turns == [1, 2, 3]
+    assert run.accuracy(run.hear(slow[: int((0.3 + 12 * 60 / 50) * RATE)]), truth) > 0.9
+    assert run.play(tempo=190, first_bar=4, begin=0, after=1) > 0.97
+    assert run.turns == [1, 2, 3]
 
 
 def test_trills_and_fermatas_hold_their_place():
@@ -107,14 +109,14 @@ def test_trills_and_fermatas_hold_their_place():
         else note
         for note in notes
     ]
-    stage = Stage(replace(PLAIN, notes=tuple(notes), fermatas=((12.0, 20.0), (30.0, 32.0))))
-    assert stage.play() > 0.97
-    assert stage.turns == [1, 2, 3]
+    run = FollowedRun(replace(PLAIN, notes=tuple(notes), fermatas=((12.0, 20.0), (30.0, 32.0))))
+    assert run.play() > 0.97
+    assert run.turns == [1, 2, 3]
 
 
 @pytest.mark.parametrize("program", [40, 48, 52, 73])
 def test_soft_attacks_played_on_another_instrument_than_the_written_one(program):
-    assert Stage(PLAIN).play(tune(range(12), program), tempo=90) > 0.95
+    assert FollowedRun(PLAIN).play(tune(range(12), program), tempo=90) > 0.95
 
 
 def test_a_distant_microphone_in_a_noisy_hall():
@@ -123,9 +125,9 @@ def test_a_distant_microphone_in_a_noisy_hall():
     response[0] = np.linalg.norm(response)
     wet = signal.oaconvolve(samples, response)
     wet = 0.002 * wet / wet.std() + hiss(len(wet) / RATE + 1, 0.0005)[: len(wet)]
-    stage = Stage(PLAIN)
-    assert stage.accuracy(stage.hear(wet), truth) > 0.95
-    assert stage.turns == [1, 2, 3]
+    run = FollowedRun(PLAIN)
+    assert run.accuracy(run.hear(wet), truth) > 0.95
+    assert run.turns == [1, 2, 3]
 
 
 @pytest.mark.parametrize(
@@ -140,20 +142,20 @@ def test_a_distant_microphone_in_a_noisy_hall():
     ],
 )
 def test_tuning_and_transposition_are_found_by_ear(transpose, cents, pitch, reported):
-    stage = Stage(PLAIN)
-    assert (stage.follower.pitch, stage.follower.transpose) == (None, None)
-    assert stage.play(transpose=transpose, cents=cents, after=2) > 0.97
-    assert stage.follower.pitch == pytest.approx(pitch, abs=2)
-    assert stage.follower.transpose == reported
-    assert stage.turns == [1, 2, 3]
+    run = FollowedRun(PLAIN)
+    assert (run.follower.pitch, run.follower.transpose) == (None, None)
+    assert run.play(transpose=transpose, cents=cents, after=2) > 0.97
+    assert run.follower.pitch == pytest.approx(pitch, abs=2)
+    assert run.follower.transpose == reported
+    assert run.turns == [1, 2, 3]
 
 
 @pytest.mark.parametrize("given", [{"pitch": 392.0, "transpose": 12}, {"transpose": 10}])
 def test_a_given_key_is_used(given):
-    assert Stage(PLAIN, **given).play(transpose=10) > 0.97
+    assert FollowedRun(PLAIN, **given).play(transpose=10) > 0.97
 
 
 def test_a_given_key_is_not_searched_past():
-    stage = Stage(PLAIN, pitch=440.0, transpose=0)
-    stage.play(transpose=4)
-    assert stage.turns == [1]
+    run = FollowedRun(PLAIN, pitch=440.0, transpose=0)
+    run.play(transpose=4)
+    assert run.turns == [1]

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from stage import RATE, Stage, hiss, sound_of, tune
+from following import RATE, FollowedRun, hiss, sound_of, tune
 
 from follower.demo.performance import perform
 from follower.pages.cues import Cue, CueTracker
@@ -13,7 +13,7 @@ SCORE = tune(range(16))
 
 def fired(score, samples, place):
     cues = CueTracker(score, [Cue("go", place)])
-    return [position.time for position in Stage(score).hear(samples) if cues.update(position)]
+    return [position.time for position in FollowedRun(score).hear(samples) if cues.update(position)]
 
 
 def played(bars):
@@ -34,7 +34,9 @@ def test_a_cue_fires_soon_after_its_note():
     samples, truth = sound_of(SCORE, slips=0)
     cues = CueTracker(SCORE, [Cue(str(bar), 4.0 * (bar - 1)) for bar in range(3, 17)])
     due = {str(onset.bar): onset.time for onset in truth if not onset.offset}
-    delays = [row.time - due[cue.name] for row in Stage(SCORE).hear(samples) for cue in cues.update(row)]
+    delays = [
+        row.time - due[cue.name] for row in FollowedRun(SCORE).hear(samples) for cue in cues.update(row)
+    ]
     assert len(delays) == 14 and min(delays) > 0 and np.median(delays) < 0.1
 
 
@@ -52,6 +54,6 @@ def test_a_cue_in_a_rest_goes_by_the_clock():
 def test_cue_notes_are_followed_whether_they_sound_or_not(cued, sounding):
     written = replace(SCORE, notes=tuple(replace(note, optional=cued(note)) for note in SCORE.notes))
     silent = replace(SCORE, notes=tuple(note for note in SCORE.notes if not cued(note)))
-    stage = Stage(written)
-    assert stage.play(SCORE if sounding else silent, after=1) > 0.97
-    assert stage.turns == [1, 2, 3, 4]
+    run = FollowedRun(written)
+    assert run.play(SCORE if sounding else silent, after=1) > 0.97
+    assert run.turns == [1, 2, 3, 4]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import soxr
-from stage import RATE, Stage, pages, sound_of, tune
+from following import RATE, FollowedRun, pages, sound_of, tune
 
 from follower import Follower, FollowerError
 from follower.reference.synthesis import Synthesizer
@@ -58,18 +58,18 @@ def spoiled(samples):
     ids=["faint", "offset", "clipped", "inverted", "silent channels", "integers", "not a number"],
 )
 def test_the_same_playing_gives_the_same_pages(take, change):
-    stage = Stage(SCORE)
-    assert stage.accuracy(stage.hear(change(take[0])), take[1]) > 0.97
-    assert stage.turns == [1, 2]
+    run = FollowedRun(SCORE)
+    assert run.accuracy(run.hear(change(take[0])), take[1]) > 0.97
+    assert run.turns == [1, 2]
 
 
 @pytest.mark.parametrize("rate", [8_000, 22_050, 192_000])
 def test_the_input_may_come_back_at_another_rate(take, rate):
-    stage, cut = Stage(SCORE), 9 * RATE
-    stage.hear(take[0][:cut])
-    stage.follower.reopen(rate)
-    stage.hear(soxr.resample(take[0][cut:], RATE, rate))
-    assert stage.accuracy(stage.positions, take[1], after=10) > 0.97
+    run, cut = FollowedRun(SCORE), 9 * RATE
+    run.hear(take[0][:cut])
+    run.follower.reopen(rate)
+    run.hear(soxr.resample(take[0][cut:], RATE, rate))
+    assert run.accuracy(run.positions, take[1], after=10) > 0.97
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -32,9 +32,9 @@ def tiny(notes, parts=None, bar=None, **more):
 def test_note_times_are_a_truth_file(rehearsal, minuet, tmp_path):
     write_notes(path := tmp_path / "notes.csv", rehearsal.alignment)
     assert len(table(path)) == 1 + sum((n.start < 30) + (18 <= n.start < 60) for n in minuet.notes)
-    for course, take in zip(read_truth(path, minuet), rehearsal.alignment.takes, strict=True):
-        assert course.places == pytest.approx(take.places)
-        assert course.times == pytest.approx(take.times, abs=0.001)
+    for unfolded, take in zip(read_truth(path, minuet), rehearsal.alignment.takes, strict=True):
+        assert unfolded.places == pytest.approx(take.places)
+        assert unfolded.times == pytest.approx(take.times, abs=0.001)
 
 
 def test_notes_of_the_parts_that_play(tmp_path):

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from stage import pages, tune
+from following import pages, tune
 
 from follower.errors import FollowerError
 from follower.pages.page_map import default_pages, named_pages

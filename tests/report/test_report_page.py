@@ -12,7 +12,7 @@ import soundfile
 from playwright.sync_api import expect
 from rig import PATIENCE, wait_until
 
-from follower.alignment.position_log import Track
+from follower.alignment.position_log import PositionLog
 from follower.demo.performance import perform
 from follower.pages.page_map import PageMap
 from follower.report.page import write_report
@@ -34,8 +34,8 @@ def show(browser, rehearsal, tmp_path):
     )
 
     def show(alignment, name="take.wav"):
-        track = Track(alignment.positions(PAGES))
-        write_report(path, alignment, track, PAGES, rehearsal.sound, name)
+        log = PositionLog(alignment.positions(PAGES))
+        write_report(path, alignment, log, PAGES, rehearsal.sound, name)
         page.goto(path.as_uri())
         return page
 
@@ -64,8 +64,8 @@ def playing_from(page):
 
 def test_it_tells_the_rehearsal(show, rehearsal):
     first, second = rehearsal.alignment.takes
-    doubtful = replace(second, confidences=1.0 * ((second.places < 36) | (second.places >= 42)))
-    page = show(replace(rehearsal.alignment, takes=(first, doubtful)))
+    unsure = replace(second, confidences=1.0 * ((second.places < 36) | (second.places >= 42)))
+    page = show(replace(rehearsal.alignment, takes=(first, unsure)))
     assert [row[:2] for row in rows(page, "takes")] == [
         ["Take 1", "bars 1\u201310"],
         ["Take 2", "bars 7\u201320"],
@@ -74,11 +74,11 @@ def test_it_tells_the_rehearsal(show, rehearsal):
     assert [row[1] for row in rows(page, "repeated")] == ["bars 7\u201310"]
     assert [row[1] for row in rows(page, "stops")] == ["in bar 10", "in bar 20"]
     assert [row[1][-1] for row in rows(page, "turns")] == list("2123")
-    assert [row[2] for row in rows(page, "doubts")] == ["near bar 15"]
+    assert [row[2] for row in rows(page, "unsure")] == ["near bar 15"]
     counts = {
         "#route .take": 2,
         "#route .turn": 4,
-        "#route .doubt": 1,
+        "#route .unsure": 1,
         "#tempo circle": 22,
         ".bar:enabled": 20,
     }
@@ -142,7 +142,7 @@ def test_talk_before_between_within_and_after_the_takes_is_left_out(rehearsal, t
     blocks = [(rate, block[:, None]) for block in np.array_split(sound.astype(np.float32), 37)]
 
     path = tmp_path / "report.html"
-    write_report(path, alignment, Track(alignment.positions(PAGES)), PAGES, lambda: blocks, "take.wav")
+    write_report(path, alignment, PositionLog(alignment.positions(PAGES)), PAGES, lambda: blocks, "take.wav")
     mp3 = base64.b64decode(re.search(r'text/plain">([^<]*)', path.read_text())[1])
     samples, own_rate = soundfile.read(io.BytesIO(mp3))
     tenths = samples[: len(samples) // (own_rate // 10) * (own_rate // 10)].reshape(-1, own_rate // 10)

@@ -10,14 +10,14 @@ MINUET = [BAR + CLOSE + words("Fine"), OPEN + BAR + CLOSE + words("D.C.")]
 
 def odds(navigator):
     """One word for each jump."""
-    chances = [chance for _, _, chance in navigator.ways()]
+    chances = [chance for _, _, chance in navigator.jump_chances()]
     return " ".join("yes" if chance >= 0.97 else "no" if chance <= 0.03 else "open" for chance in chances)
 
 
 def test_a_repeat_is_open_then_settled(read):
     navigator = Navigator(read([BAR + CLOSE, BAR]), Route())
-    assert navigator.ways() == ((4, 0, 0.5),)
-    assert navigator.ways() is navigator.ways()
+    assert navigator.jump_chances() == ((4, 0, 0.5),)
+    assert navigator.jump_chances() is navigator.jump_chances()
     navigator.took(0)
     assert odds(navigator) == "no"
 
@@ -57,7 +57,7 @@ def test_fine_counts_only_after_the_da_capo_and_repeats_then_do_not(read):
     assert odds(navigator) == "no no no open"
     navigator.took(3)
     assert odds(navigator) == "no yes no no"
-    assert all(chance > 0 for _, _, chance in navigator.ways())
+    assert all(chance > 0 for _, _, chance in navigator.jump_chances())
 
 
 @pytest.mark.parametrize("repeats", ["auto", "all"])

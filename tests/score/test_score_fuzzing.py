@@ -135,5 +135,5 @@ def test_any_jumble_of_signs_gives_a_route_that_ends(saved):
             origin = score.jumps[index].origin
             step, argument = random.choice([("took", index), ("passed", origin), ("restarted", origin - 1)])
             getattr(navigator, step)(argument)
-            chances = [chance for at, _, chance in navigator.ways() if at == origin]
+            chances = [chance for at, _, chance in navigator.jump_chances() if at == origin]
             assert min(chances) > 0 and sum(chances) < 1

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 from follower.score.limits import Limit
 from follower.score.model import EPSILON, quarters_in
-from follower.score.musicxml.signs import LEAPS, Sign
+from follower.score.musicxml.signs import JUMP_SIGNS, Sign
 
 BAR_END = math.inf  # an offset; how long a bar is, is known only when all its parts are read
 WHOLE_NOTE = 4.0
@@ -129,8 +129,8 @@ def _filled(part: list[WrittenBar], gaps: list[int]) -> list[WrittenBar]:
             numbers = _between(bar.number, after.number, gap), _between(bar.printed, after.printed, gap)
             bars += map(WrittenBar, *numbers)
             # The closing barline, and a jump, belong to the end of the whole rest.
-            bars[-1].signs = [(BAR_END, s) for offset, s in bar.signs if offset > 0 or s.kind in LEAPS]
-            bar.signs = [(offset, s) for offset, s in bar.signs if offset == 0 and s.kind not in LEAPS]
+            bars[-1].signs = [(BAR_END, s) for offset, s in bar.signs if offset > 0 or s.kind in JUMP_SIGNS]
+            bar.signs = [(offset, s) for offset, s in bar.signs if offset == 0 and s.kind not in JUMP_SIGNS]
             bar.length = bar.rest = 0.0
     return bars
 

@@ -30,7 +30,7 @@ def find_jumps(signs: Signs) -> tuple[Jump, ...]:
 
     returns = list(find_returns(signs, repeats, arrivals))
     backs = [jump for jump in returns if jump.target < jump.origin]
-    skips = list(_leaps_out_of_repeats(signs, repeats, backs))
+    skips = list(_jumps_out_of_repeats(signs, repeats, backs))
     for group in groups:
         rounds = _rounds(group, repeats, backs)
         skips += _ending_skips(group, repeats + backs, rounds)
@@ -46,9 +46,9 @@ def _ending_groups(signs: Signs) -> list[list[Ending]]:
     for ending in _endings(signs):
         group = groups[-1] if groups and groups[-1][-1].end == ending.start else []
         taken = {count for earlier in group for count in earlier.passes}
-        if group and ending.passes == group[-1].passes and not _leaps_back(signs, group[-1]):
+        if group and ending.passes == group[-1].passes and not _jumps_back(signs, group[-1]):
             group[-1] = replace(group[-1], end=ending.end)  # one bracket, drawn again on a new line
-        elif not group or (1 in ending.passes and not _leaps_back(signs, group[-1])):
+        elif not group or (1 in ending.passes and not _jumps_back(signs, group[-1])):
             groups.append([replace(ending, passes=ending.passes or (1,))])
         elif not ending.passes or taken.intersection(ending.passes):
             Limit.PASSES.check(max(taken) + 1)
@@ -68,17 +68,17 @@ def _endings(signs: Signs) -> Iterator[Ending]:
             yield Ending(signs.barline(start, -1), start, (1,))
         reached = min(signs.between(Kind.ENDING_END, start, following), default=following)
         section_end = min(signs.between(Kind.REPEAT_START, start, following), default=following)
-        leaps = _leaps_back(signs, Ending(start, section_end, passes))
+        origins = _jumps_back(signs, Ending(start, section_end, passes))
         is_first = 1 in passes or not passes
         continued = 1 not in brackets.get(following, (1,))
-        if continued and (is_first or following in leaps):
+        if continued and (is_first or following in origins):
             reached = following
-        elif leaps and (is_first or min(leaps) <= reached):
-            reached = min(leaps)
+        elif origins and (is_first or min(origins) <= reached):
+            reached = min(origins)
         yield Ending(start, reached, passes)
 
 
-def _leaps_back(signs: Signs, ending: Ending) -> list[float]:
+def _jumps_back(signs: Signs, ending: Ending) -> list[float]:
     kinds = (Kind.REPEAT_END, Kind.DA_CAPO, Kind.DAL_SEGNO)
     return [at for kind in kinds for at in signs.between(kind, ending.start, ending.end)]
 
@@ -125,8 +125,8 @@ def _last_pass(group: list[Ending]) -> int:
     return max(max(ending.passes) for ending in group)
 
 
-def _leads_back(ending: Ending, leaps: list[Jump]) -> bool:
-    return any(leap.target < ending.start < leap.origin <= ending.end for leap in leaps)
+def _leads_back(ending: Ending, backs: list[Jump]) -> bool:
+    return any(back.target < ending.start < back.origin <= ending.end for back in backs)
 
 
 def _rounds(group: list[Ending], repeats: list[Jump], backs: list[Jump]) -> tuple[int, ...]:
@@ -138,9 +138,9 @@ def _rounds(group: list[Ending], repeats: list[Jump], backs: list[Jump]) -> tupl
     return rounds if len(rounds) > 1 else ()
 
 
-def _ending_skips(group: list[Ending], leaps: list[Jump], rounds: tuple[int, ...]) -> Iterator[Jump]:
+def _ending_skips(group: list[Ending], backs: list[Jump], rounds: tuple[int, ...]) -> Iterator[Jump]:
     first, last = group[0], group[-1]
-    if not rounds and not any(first.start < leap.origin <= last.end for leap in leaps):
+    if not rounds and not any(first.start < back.origin <= last.end for back in backs):
         return
     for ending in group[1:]:
         yield Jump(first.start, ending.start, JumpKind.ENDING, ending.passes, rounds=rounds)
@@ -151,7 +151,7 @@ def _ending_skips(group: list[Ending], leaps: list[Jump], rounds: tuple[int, ...
             yield Jump(ending.end, last.end, JumpKind.PAST_ENDINGS)
 
 
-def _leaps_out_of_repeats(signs: Signs, repeats: list[Jump], backs: list[Jump]) -> Iterator[Jump]:
+def _jumps_out_of_repeats(signs: Signs, repeats: list[Jump], backs: list[Jump]) -> Iterator[Jump]:
     """With no D.C. or D.S., a To Coda, or a Fine that names its time, leaves a repeat on the last pass."""
     for kind in (Kind.TO_CODA, Kind.FINE):
         for at, sign in signs.of[kind].items():

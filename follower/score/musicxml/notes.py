@@ -118,7 +118,7 @@ def sounding_notes(
 ) -> list[Note]:
     """Place the notes of a part and merge those that are tied, also where the start of a tie was lost.
 
-    A note that is tied over a leap, into a later ending or a coda, is not struck and so is left out.
+    A note that is tied over a jump, into a later ending or a coda, is not struck and so is left out.
     """
     origins = {
         jump.target: jump.origin
@@ -135,7 +135,7 @@ def sounding_notes(
     def gap(earlier: WrittenNote, later: WrittenNote) -> float:
         return start_of(later) - start_of(earlier) - earlier.length
 
-    def is_held_over_a_leap(note: WrittenNote) -> bool:
+    def is_held_over_a_jump(note: WrittenNote) -> bool:
         origin = origins.get(start_of(note))
         if origin is None or not note.tie_stops or note.grace:
             return False
@@ -159,7 +159,7 @@ def sounding_notes(
             if first.ornament is None:
                 first.ornament, first.neighbours = note.ornament, note.neighbours
         else:
-            if not is_held_over_a_leap(note):
+            if not is_held_over_a_jump(note):
                 struck.append(note)
             if not note.grace:
                 recent[note.pitch].append(note)

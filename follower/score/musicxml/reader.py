@@ -16,7 +16,7 @@ from follower.score.musicxml.jumps import find_jumps
 from follower.score.musicxml.notes import place, sounding_notes
 from follower.score.musicxml.part import PartReader
 from follower.score.musicxml.sign_map import Signs
-from follower.score.musicxml.signs import LEAPS, Kind, Sign
+from follower.score.musicxml.signs import JUMP_SIGNS, Kind, Sign
 from follower.score.text import plain
 
 HEADINGS = (Kind.CODA, Kind.CODA_HEADING, Kind.TRIO, Kind.OPENING)
@@ -143,7 +143,7 @@ def _placed_signs(written: list[WrittenBar], bars: list[Bar]) -> Iterator[tuple[
             opens = offset == 0 and (index == 0 or bar.movement != bars[index - 1].movement)
             if opens and sign.only_words and sign.kind in (Kind.DA_CAPO, Kind.DAL_SEGNO):
                 continue  # a title, such as "Aria da capo"
-            if sign.kind in LEAPS:
+            if sign.kind in JUMP_SIGNS:
                 offset = next((line for line in barlines[1:] if line >= offset), bar.length)
             elif sign.kind in HEADINGS and offset < bar.length:
                 offset = min((abs(line - offset), line) for line in barlines)[1]

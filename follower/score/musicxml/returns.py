@@ -1,4 +1,4 @@
-"""Each D.C. and D.S., with the Fine or the leap to the coda that it brings into force."""
+"""Each D.C. and D.S., with the Fine or the jump to the coda that it brings into force."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ def find_returns(signs: Signs, repeats: list[Jump], arrivals: Callable[[float], 
     """`arrivals` tells how often a place is reached before any D.C. or D.S."""
     backs: list[Jump] = []
     for origin, sign in sorted({**signs.of[Kind.DA_CAPO], **signs.of[Kind.DAL_SEGNO]}.items()):
-        back, stop = _way_back(signs, origin, sign)
+        back, stop = _jump_back(signs, origin, sign)
         if back.target >= origin:
             continue
         around = [repeat.origin for repeat in repeats if repeat.target < origin < repeat.origin]
@@ -34,13 +34,13 @@ def find_returns(signs: Signs, repeats: list[Jump], arrivals: Callable[[float], 
             first = arrivals(at) + earlier + 1
             return range(first if earlier else 1, first + len(backs[-1].passes))
 
-        if leap := _way_out(signs, back, sign.words, stop, times):
-            if leap.kind is JumpKind.FINE and sign.numbers:  # the rest of its repeat has been played
-                leap = replace(leap, target=max(around, default=origin))
-            yield replace(leap, passes=(times(leap.origin)[-1],))
+        if exit_jump := _exit_jump(signs, back, sign.words, stop, times):
+            if exit_jump.kind is JumpKind.FINE and sign.numbers:  # the rest of its repeat has been played
+                exit_jump = replace(exit_jump, target=max(around, default=origin))
+            yield replace(exit_jump, passes=(times(exit_jump.origin)[-1],))
 
 
-def _way_back(signs: Signs, origin: float, sign: Sign) -> tuple[Jump, float | None]:
+def _jump_back(signs: Signs, origin: float, sign: Sign) -> tuple[Jump, float | None]:
     """The jump, and the segno at which "al segno" stops it."""
     segnos = [at for at in signs.of[Kind.SEGNO] if at < origin]
     is_dal_segno, stop = sign.kind is Kind.DAL_SEGNO, None
@@ -62,7 +62,7 @@ def _capo(signs: Signs, origin: float) -> float:
     return signs.piece_start(min(ends)) if ends else start
 
 
-def _way_out(
+def _exit_jump(
     signs: Signs, back: Jump, words: str, stop: float | None, times: Callable[[float], range]
 ) -> Jump | None:
     start, end = back.target, back.origin
@@ -78,18 +78,18 @@ def _way_out(
         return due or later or [at for at, counts in named.items() if not counts]
 
     fines = in_force(Kind.FINE)
-    leaps = (
+    origins = (
         in_force(Kind.TO_CODA)
         if signs.before(Kind.TO_CODA, start, end)
         else signs.before(Kind.CODA, start, end)
     )
-    if not leaps and stop is not None and stop > start:
+    if not origins and stop is not None and stop > start:
         return Jump(stop, end, JumpKind.FINE)
-    if leaps and not (fines and "fine" in words):
-        leap = max(
-            leaps, key=lambda at: (_leads_on(signs, at, end), _numeral(signs, at) == _number(words), at)
+    if origins and not (fines and "fine" in words):
+        origin = max(
+            origins, key=lambda at: (_leads_on(signs, at, end), _numeral(signs, at) == _number(words), at)
         )
-        return Jump(leap, coda_of(signs, leap, end), JumpKind.CODA)
+        return Jump(origin, coda_of(signs, origin, end), JumpKind.CODA)
     if signs.before(Kind.FINE, start, end):
         return Jump(fines[0], end, JumpKind.FINE) if fines else None
     for kind in (Kind.TRIO, Kind.BARLINE_FERMATA, Kind.FINAL_BAR):
@@ -104,20 +104,20 @@ def _codas(signs: Signs, after: float) -> list[float]:
     return sorted(at for at in codas if after <= at < end)
 
 
-def coda_of(signs: Signs, leap: float, after: float) -> float:
+def coda_of(signs: Signs, origin: float, after: float) -> float:
     """The coda that a "To Coda" names, else the first after a place, else that place."""
-    codas, name = _codas(signs, after), signs.name(Kind.TO_CODA, leap)
+    codas, name = _codas(signs, after), signs.name(Kind.TO_CODA, origin)
     return min([at for at in codas if name and signs.name(Kind.CODA, at) == name] or codas, default=after)
 
 
-def _leads_on(signs: Signs, leap: float, after: float) -> bool:
+def _leads_on(signs: Signs, origin: float, after: float) -> bool:
     """Whether a "To Coda" names the first coda after a place."""
-    name = signs.name(Kind.TO_CODA, leap)
+    name = signs.name(Kind.TO_CODA, origin)
     return bool(name) and any(signs.name(Kind.CODA, at) == name for at in _codas(signs, after)[:1])
 
 
-def _numeral(signs: Signs, leap: float) -> str:
-    return _number(signs.of[Kind.TO_CODA][leap].words if leap in signs.of[Kind.TO_CODA] else "")
+def _numeral(signs: Signs, origin: float) -> str:
+    return _number(signs.of[Kind.TO_CODA][origin].words if origin in signs.of[Kind.TO_CODA] else "")
 
 
 def _number(words: str) -> str:

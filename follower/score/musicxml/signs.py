@@ -16,7 +16,7 @@ class Kind(Enum):
     ENDING_START = auto()
     ENDING_END = auto()
     SEGNO = auto()
-    CODA = auto()  # a sign that may stand at either end of the leap
+    CODA = auto()  # a sign that may stand at either end of the jump
     CODA_HEADING = auto()
     TO_CODA = auto()
     DA_CAPO = auto()
@@ -33,7 +33,7 @@ class Kind(Enum):
     MARK = auto()
 
 
-LEAPS = (Kind.DA_CAPO, Kind.DAL_SEGNO, Kind.TO_CODA, Kind.FINE)
+JUMP_SIGNS = (Kind.DA_CAPO, Kind.DAL_SEGNO, Kind.TO_CODA, Kind.FINE)
 
 
 class Sign(NamedTuple):

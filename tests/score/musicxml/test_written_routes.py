@@ -20,8 +20,8 @@ def maestro(character):
     return direction(f'<words font-family="Maestro">{character}</words>')
 
 
-def al_coda(segno, leap, coda):
-    return [BAR, segno + BAR + leap, BAR, BAR + words("D.S. al Coda"), coda + BAR]
+def al_coda(segno, to_coda, coda):
+    return [BAR, segno + BAR + to_coda, BAR, BAR + words("D.S. al Coda"), coda + BAR]
 
 
 def two_codas(first, second):

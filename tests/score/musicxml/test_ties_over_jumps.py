@@ -21,6 +21,6 @@ def test_nor_one_tied_into_a_coda(read):
     assert onsets(score) == [(0, 67), (6, 69), (8, 60), (14, 69)]
 
 
-def test_a_tie_from_a_pitch_that_does_not_sound_at_the_leap_holds_nothing(read):
+def test_a_tie_from_a_pitch_that_does_not_sound_at_the_jump_holds_nothing(read):
     score = read([note("G4", 2) + note("F4", 2), ending(1) + BAR, BAR + CLOSE, ending(2) + RELEASED + ENDED])
     assert onsets(score)[-2:] == [(12, 67), (14, 69)]

@@ -1,10 +1,10 @@
-"""Figures as text for a person, and as JSON for a script."""
+"""Metrics as text for a person, and as JSON for a script."""
 
 import json
 from collections.abc import Mapping, Sequence
 
 from follower._support.messages import printable
-from follower.evaluation.metrics import Evaluation, Figures, figures_of
+from follower.evaluation.metrics import Evaluation, Metrics, metrics_of
 
 VERSION = 1
 _MOST_TIMES = 6
@@ -27,30 +27,30 @@ _ROW = (
 
 
 def as_text(runs: Mapping[str, Evaluation], with_table: bool) -> str:
-    figures = figures_of(list(runs.values()))
-    absent = ("Restarts",) * (not figures["restarts"]) + ("Jumps",) * (not figures["jumps_due"])
-    lines = [line for line in _filled(_SUMMARY, figures).split("\n") if not line.startswith(absent)]
+    metrics = metrics_of(list(runs.values()))
+    absent = ("Restarts",) * (not metrics["restarts"]) + ("Jumps",) * (not metrics["jumps_due"])
+    lines = [line for line in _filled(_SUMMARY, metrics).split("\n") if not line.startswith(absent)]
     if not with_table:
         (run,) = runs.values()
         return "\n".join([*lines, *_when("Missed", run.turns.missed), *_when("Wrong", run.turns.wrong)])
     width = max(map(len, [*runs, "case"]))
-    rows = [f"{printable(name):{width}}  {_filled(_ROW, figures_of([run]))}" for name, run in runs.items()]
+    rows = [f"{printable(name):{width}}  {_filled(_ROW, metrics_of([run]))}" for name, run in runs.items()]
     return "\n".join([f"{'case':{width}}  {_HEADINGS}", *rows, "", f"Cases     {len(runs)}", *lines])
 
 
 def as_json(runs: Mapping[str, Evaluation], failures: Mapping[str, str], complaints: Sequence[str]) -> str:
     cases = {
-        name: {**figures_of([run]), "missed_at": run.turns.missed, "wrong_at": run.turns.wrong}
+        name: {**metrics_of([run]), "missed_at": run.turns.missed, "wrong_at": run.turns.wrong}
         for name, run in runs.items()
     }
-    summary = figures_of(list(runs.values())) if runs else None
+    summary = metrics_of(list(runs.values())) if runs else None
     result = {"version": VERSION, "summary": summary, "cases": cases, "failed": failures, "unmet": complaints}
     return json.dumps(result, indent=1)
 
 
-def _filled(template: str, figures: Figures) -> str:
+def _filled(template: str, metrics: Metrics) -> str:
     return template.format_map(
-        {name.replace(".", ""): _shown(name, value) for name, value in figures.items()}
+        {name.replace(".", ""): _shown(name, value) for name, value in metrics.items()}
     )
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from follower._support.arrays import Float64s
-from follower.alignment.unfolded_path import Course
+from follower.alignment.unfolded_path import UnfoldedPath
 from follower.position import FRAMES_PER_SECOND
 from follower.score.model import EPSILON, Score
 
@@ -17,7 +17,7 @@ _REACHED = -0.001  # beats; a position that waits just short of a note has not r
 _BATCH = 500  # onsets at a time, which bounds the memory
 
 
-class Errors(NamedTuple):
+class PositionErrors(NamedTuple):
     """An entry for each onset of one take."""
 
     times: Float64s
@@ -45,19 +45,21 @@ def beats_at(score: Score, places: Float64s) -> Float64s:
     return np.interp(places, [*score.bar_starts, score.length], np.r_[0, np.cumsum(lengths)])
 
 
-def errors_of(score: Score, truth: tuple[Course, ...], times: Float64s, places: Float64s) -> list[Errors]:
+def errors_of(
+    score: Score, truth: tuple[UnfoldedPath, ...], times: Float64s, places: Float64s
+) -> list[PositionErrors]:
     times, shown = np.r_[-np.inf, times], np.r_[np.nan, beats_at(score, places)]
-    return [_take_errors(score, course, times, shown) for course in truth]
+    return [_take_errors(score, unfolded, times, shown) for unfolded in truth]
 
 
-def _take_errors(score: Score, course: Course, times: Float64s, shown: Float64s) -> Errors:
-    starts, ends, true = (beats_at(score, each) for each in (course.starts, course.ends, course.places))
+def _take_errors(score: Score, unfolded: UnfoldedPath, times: Float64s, shown: Float64s) -> PositionErrors:
+    starts, ends, true = (beats_at(score, each) for each in (unfolded.starts, unfolded.ends, unfolded.places))
     shifts = np.r_[0, np.cumsum(ends - starts)[:-1]] - starts  # from written beats to beats played
     around = np.arange(-round(REACH_S * FRAMES_PER_SECOND), round(REACH_S * FRAMES_PER_SECOND) + 1)
     beats, seconds = np.empty((2, len(true)))
-    edges = sorted({*range(0, len(true), _BATCH), *(np.flatnonzero(np.diff(course.legs)) + 1).tolist()})
+    edges = sorted({*range(0, len(true), _BATCH), *(np.flatnonzero(np.diff(unfolded.legs)) + 1).tolist()})
     for batch in np.split(np.arange(len(true)), edges[1:]):
-        leg, moments = course.legs[batch[0]], course.times[batch, None]
+        leg, moments = unfolded.legs[batch[0]], unfolded.times[batch, None]
         frames = np.clip(times.searchsorted(moments, side="right") - 1 + around, 0, len(times) - 1)
         seen = shown[frames]
         ahead = seen - true[batch, None]
@@ -71,4 +73,4 @@ def _take_errors(score: Score, course: Course, times: Float64s, shown: Float64s)
         arrives = (ahead[:, :-1] < _REACHED) & (ahead[:, 1:] >= _REACHED) & (ahead[:, 1:] <= NEAR_BEATS)
         delays = np.where(arrives, times[frames[:, 1:]] - moments, np.inf)
         seconds[batch] = delays[np.arange(len(batch)), abs(delays).argmin(axis=1)]
-    return Errors(course.times, beats, seconds)
+    return PositionErrors(unfolded.times, beats, seconds)

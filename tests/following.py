@@ -48,7 +48,7 @@ def sound_of(score, cents=0.0, **how):
     return samples + hiss(len(samples) / RATE + 1)[: len(samples)], performance.truth
 
 
-class Stage:
+class FollowedRun:
     def __init__(self, score, **options):
         self.score = score
         self.follower = Follower(score, RATE, pages=pages(score), **options)
