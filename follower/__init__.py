@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from follower.alignment.result import Alignment as Alignment
     from follower.core.follow import Follower as Follower
     from follower.errors import FollowerError as FollowerError
+    from follower.inputs.midi_block import MidiBlock as MidiBlock
+    from follower.inputs.midi_recording import MidiRecording as MidiRecording
     from follower.inputs.recording import Recording as Recording
     from follower.pages.page_map import PageMap as PageMap
     from follower.pages.page_map import named_pages as named_pages
@@ -23,6 +25,8 @@ _HOMES = {
     "Alignment": "alignment.result",
     "Follower": "core.follow",
     "FollowerError": "errors",
+    "MidiBlock": "inputs.midi_block",
+    "MidiRecording": "inputs.midi_recording",
     "PageMap": "pages.page_map",
     "Position": "position",
     "Recording": "inputs.recording",

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from follower.errors import FollowerError
 from follower.features.pitch import MOST_TRANSPOSITION, PITCHES
+from follower.inputs.midi_block import MIDI_RATE, MidiBlock
 from follower.pages.page_map import PageMap, default_pages, named_pages
 from follower.reference.earlier import EarlierTake
 from follower.reference.rendering import Progress
@@ -60,6 +61,13 @@ def score(value: object) -> Score:
 def rate(value: object) -> int:
     rule = f"the sample rate must be a whole number from {RATES[0]} to {RATES[-1]} Hz"
     return whole(value, rule, RATES[0], RATES[-1])
+
+
+def input_rate(value: object, midi: bool) -> int:
+    """The samples, or the ticks of MIDI, in a second."""
+    if midi and value not in (None, MIDI_RATE):
+        raise _refusal("MIDI is timed in milliseconds, and needs no rate", value)
+    return MIDI_RATE if midi else rate(value)
 
 
 def pitch(value: object) -> float | None:
@@ -150,7 +158,30 @@ def path(value: object, what: str) -> str | os.PathLike[str]:
     return value
 
 
-def samples(value: ArrayLike) -> NDArray[Any]:
+def midi_block(value: object) -> MidiBlock:
+    if not isinstance(value, MidiBlock):
+        raise _refusal("a follower made with midi=True takes a MidiBlock", value)
+    ticks = whole(value.ticks, "a MidiBlock must last a whole number of milliseconds", 0)
+    rule = "a MIDI message must be four whole numbers: its millisecond, a status byte and two data bytes"
+    if not _is_list(value.messages):
+        raise _refusal("the messages of a MidiBlock must be a list", value.messages)
+    messages, last = list(value.messages), 0
+    for message in messages:
+        if not (isinstance(message, tuple | list | np.ndarray) and len(message) == 4):
+            raise _refusal(rule, message)
+        tick, status, first, second = message
+        is_whole = all(isinstance(number, int | np.integer) for number in message)
+        if not (is_whole and 0x80 <= status <= 0xFF and 0 <= first < 0x80 and 0 <= second < 0x80):
+            raise _refusal(rule, message)
+        if not last <= tick < ticks:
+            raise _refusal(f"MIDI messages must be in order, and timed within their {ticks} ms", message)
+        last = tick
+    return MidiBlock(ticks, messages)
+
+
+def samples(value: ArrayLike | MidiBlock) -> NDArray[Any]:
+    if isinstance(value, MidiBlock):
+        raise FollowerError("a MidiBlock needs a follower made with midi=True")
     rule = "samples must be floats or signed integers shaped (n,) or (n, channels)"
     try:
         block = np.asarray(value)

@@ -1,4 +1,4 @@
-"""The follower as a plain object: samples in, positions out. It has no thread, clock or socket."""
+"""The follower as a plain object: samples or MIDI in, positions out, with no thread, clock or socket."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -7,6 +7,7 @@ from follower._support.arrays import Float32s, Records
 from follower.core import arguments
 from follower.core.listening import Listener
 from follower.features.frames import SILENCE_DB
+from follower.inputs.midi_block import MidiBlock
 from follower.observation.parameters import ObservationParameters
 from follower.pages.turner import Turner
 from follower.position import FRAMES_PER_SECOND, Position, State
@@ -21,19 +22,69 @@ _BARS_BEFORE_A_PAGE = 3  # a player turns by hand this far ahead at most
 
 
 class Follower:
-    """Follows one score. Bars are written bars, from 1.
+    """Follows one score, in sound or on a MIDI keyboard. Bars are written bars, counted from 1.
 
-    `lead` is how many bars early a page turns, and `start` the bar where the playing will begin. `pitch`
-    (of A, in Hz) and `transpose` (semitones) are found by ear unless given. `parts` are the indexes or
-    names of those that play. `reference` is an earlier take, from `learn_take`. `progress` is told from 0
-    to 1 how far the synthesized reference is, if it has to be made.
+    Parameters
+    ----------
+    score : Score
+        From `load_score`.
+    rate : int
+        Samples a second, from 4,000 to 768,000. MIDI needs none.
+    midi : bool
+        Follow the keys of a keyboard, given as `MidiBlock`, in place of samples.
+    pages : list of int or str, or PageMap
+        The first bar of each page. By default, the pages of the score.
+    lead : float, optional
+        How many bars early a page turns.
+    start : int or str, optional
+        The bar where the playing will begin, by count or by name.
+    route : Route, or "auto", "all" or "none"
+        Which repeats and jumps are taken.
+    pitch : float, optional
+        The frequency of A in Hz. It is found by ear unless given, and has no effect on MIDI.
+    transpose : int, optional
+        Semitones from the score to the playing. They are found by ear unless given.
+    parts : list of int or str
+        The parts that play, by index or by name. By default all do.
+    reference : EarlierTake, optional
+        From `learn_take`. With MIDI only its timing is used.
+    progress : callable, optional
+        Is told from 0 to 1 how far the synthesized reference is, if that has to be made.
+    parameters, observation : optional
+        The constants of the tracker and of the observation model, for benchmarks.
+
+    Attributes
+    ----------
+    position : Position
+        The latest one.
+    pages : PageMap
+
+    Raises
+    ------
+    FollowerError
+        If an argument cannot be used. The message names the cause.
+
+    Examples
+    --------
+    >>> score = load_score("sonata.mxl")
+    >>> with Recording("take.wav") as take:
+    ...     follower = Follower(score, take.rate, pages=[1, 17, 33])
+    ...     for block in take.blocks():
+    ...         follower.feed(block)
+    >>> follower.position.bar, follower.page
+    (40, 3)
+
+    >>> follower = Follower(score, midi=True)
+    >>> len(follower.feed(MidiBlock(100, [(5, 0x90, 60, 80)])))
+    5
     """
 
     def __init__(
         self,
         score: Score,
-        rate: int,
+        rate: int | None = None,
         *,
+        midi: bool = False,
         pages: arguments.Pages = (),
         lead: float | None = None,
         start: int | str | None = None,
@@ -53,6 +104,7 @@ class Follower:
         self._listener = Listener(
             score,
             rate,
+            midi=midi,
             route=route,
             pitch=pitch,
             transpose=transpose,
@@ -69,7 +121,8 @@ class Follower:
         self.position = Position(0.0, None, None, 1, State.WAITING, None, 0.0, 0.0, False, SILENCE_DB, ways)
         if start is not None:
             self.go_to(start)
-        self.feed(np.zeros(0))  # loads the kernels now, so that the first real block is not kept waiting
+        # Loads the kernels now, so that the first real block is not kept waiting.
+        self.feed(MidiBlock(0) if midi else np.zeros(0))
 
     @property
     def page(self) -> int:
@@ -85,8 +138,24 @@ class Follower:
         """Semitones from the score to the playing, once they are known."""
         return self._listener.key[1]
 
-    def feed(self, samples: ArrayLike) -> list[Position]:
-        """Takes samples shaped (n,) or (n, channels). Returns a position for each 20 ms completed."""
+    def feed(self, samples: ArrayLike | MidiBlock) -> list[Position]:
+        """Follow the next block of the input. The result does not depend on how it is cut into blocks.
+
+        Parameters
+        ----------
+        samples : np.ndarray [shape=(n,) or (n, channels)], or MidiBlock
+            Floats or signed integers, of any length. A follower made with `midi=True` takes a MidiBlock.
+
+        Returns
+        -------
+        positions : list of Position
+            One for each 20 ms that the block completes.
+
+        Examples
+        --------
+        >>> len(Follower(score, 48_000).feed(np.zeros(48_000)))
+        50
+        """
         positions: list[Position] = []
         for frames in self._listener.observe(samples):
             positions += self._hold(frames["level"]) if self._paused else self._follow(frames)
@@ -95,7 +164,17 @@ class Follower:
         return positions
 
     def go_to(self, bar: int | str) -> None:
-        """The playing will go on from this written bar, or the one of this name, so its page is shown."""
+        """Say where the playing will go on, and show that page.
+
+        Parameters
+        ----------
+        bar : int or str
+            A written bar by its count, or a bar's printed number or rehearsal mark as text.
+
+        Examples
+        --------
+        >>> follower.go_to("B")
+        """
         bar = arguments.bar(self.score, bar)
         quarters = self.score.bars[bar - 1].start
         self._tracker.go_to(quarters)
@@ -103,7 +182,17 @@ class Follower:
         self._stand_by(self.position._replace(bar=bar, offset=0.0, quarters=quarters))
 
     def turn_to(self, page: int) -> None:
-        """A turn by hand. It wins, and tells the tracker where to look."""
+        """Turn by hand. This wins over the follower's own choice, and tells the tracker where to look.
+
+        Parameters
+        ----------
+        page : int
+            From 1. A page beyond either end gives the first or the last.
+
+        Examples
+        --------
+        >>> follower.turn_to(follower.page + 1)
+        """
         before = self.page
         self._turner.turn_to(arguments.whole(page, "a page must be a whole number"))
         if self.page != before:
@@ -111,7 +200,17 @@ class Follower:
             self.position = self.position._replace(page=self.page)
 
     def look_at(self, bars: range) -> None:
-        """A hint that the player is in these bars, or about to be."""
+        """Hint that the player is in these bars, or about to be. The page stays.
+
+        Parameters
+        ----------
+        bars : range
+            Written bars.
+
+        Examples
+        --------
+        >>> follower.look_at(range(17, 25))
+        """
         bars, all_bars = arguments.bars(bars), self.score.bars
         first, last = (min(max(bar, 1), len(all_bars)) - 1 for bar in (bars.start, bars.stop - 1))
         self._tracker.look_at(all_bars[max(first - _BARS_BEFORE_A_PAGE, 0)].start, all_bars[last].end)
@@ -123,12 +222,23 @@ class Follower:
         self._stand_by(self.position)
 
     def resume(self) -> None:
+        """Follows again after `pause`, from the place that was held."""
         if self._paused:
             self._paused = False
             self._stand_by(self.position)
 
-    def reopen(self, rate: int) -> None:
-        """The input is back after a gap, perhaps at another rate. The place and the time are kept."""
+    def reopen(self, rate: int | None = None) -> None:
+        """Say that the input is back after a gap. The place and the time are kept.
+
+        Parameters
+        ----------
+        rate : int
+            Of the samples that follow. MIDI needs none: its keys and pedals now count as released.
+
+        Examples
+        --------
+        >>> follower.reopen(44_100)
+        """
         self._listener.reopen(rate)
         self._tracker.interrupt()
         self._stand_by(self.position)

@@ -2,17 +2,22 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from follower._support.arrays import Records
+from follower.activations import BANDS
 from follower.core import arguments
 from follower.features.pitch import STANDARD_PITCH, cents_of
+from follower.inputs.midi_block import MIDI_RATE, MidiBlock
 from follower.observation.audio import AudioObservations
 from follower.observation.interface import ObservationModel
+from follower.observation.midi import MidiObservations
+from follower.observation.midi_parameters import MIDI_OBSERVATION
 from follower.observation.parameters import MOST_SHIFT, ObservationParameters
 from follower.observation.templates import make_templates
 from follower.reference.earlier import EarlierTake
-from follower.reference.rendering import Progress, SynthesizedReference
+from follower.reference.rendering import PHASES, Progress, SynthesizedReference
 from follower.reference.segments import cut_segments
 from follower.reference.store import profiles_of
 from follower.score.model import Score
@@ -24,11 +29,14 @@ _OLD_PITCH_CENTS = 115  # up to here a shift is reported as a tuning, from A = 4
 
 
 class Listener:
+    """Listens to sound at `rate`, or with `midi` to a keyboard. The options are those of `Follower`."""
+
     def __init__(
         self,
         score: Score,
-        rate: int,
+        rate: int | None,
         *,
+        midi: bool = False,
         route: Route | Repeats | None,
         pitch: float | None,
         transpose: int | None,
@@ -38,19 +46,28 @@ class Listener:
         parameters: Parameters,
         observation: ObservationParameters | None = None,
     ) -> None:
-        score, rate = arguments.score(score), arguments.rate(rate)
-        self._pitch = pitch = arguments.pitch(pitch)
+        score, rate = arguments.score(score), arguments.input_rate(rate, midi)
+        self.midi, pitch = midi, arguments.pitch(pitch)
+        self._pitch = pitch = STANDARD_PITCH if midi else pitch  # a key has no tuning
         self._transpose = transpose = arguments.transpose(transpose)
         self.parts = parts = arguments.parts(score, parts)
         reference, progress = arguments.reference(score, reference), arguments.progress(progress)
         self.navigator = Navigator(score, arguments.route(route))
         segments, notes = cut_segments(score, self.navigator.jumps, parts, transpose or 0)
-        profiles = profiles_of(SynthesizedReference.plan(segments, notes), progress)
-        if reference:
-            segments, profiles = reference.replace(segments, profiles, transpose or 0)
-        templates = make_templates(segments, notes, profiles, observation or ObservationParameters())
-        cents = None if pitch is None else cents_of(pitch)
-        self.observations: ObservationModel = AudioObservations(templates, rate, cents)
+        self.observations: ObservationModel
+        if midi:
+            # Keys have no overtones, so the templates hold the written pitches alone.
+            profiles = np.zeros((len(segments.place), PHASES, BANDS), np.uint8)
+            if reference:
+                segments, _ = reference.replace(segments, profiles, transpose or 0)
+            templates = make_templates(segments, notes, profiles, observation or MIDI_OBSERVATION)
+            self.observations = MidiObservations(templates)
+        else:
+            profiles = profiles_of(SynthesizedReference.plan(segments, notes), progress)
+            if reference:
+                segments, profiles = reference.replace(segments, profiles, transpose or 0)
+            templates = make_templates(segments, notes, profiles, observation or ObservationParameters())
+            self.observations = AudioObservations(templates, rate, None if pitch is None else cents_of(pitch))
         # A given transposition is in the reference. What is left to find is the pitch, a semitone at most.
         self.tracker = Tracker(
             segments,
@@ -73,9 +90,10 @@ class Listener:
         semitones = round(cents / 100) if self._transpose is None and abs(cents) > _OLD_PITCH_CENTS else 0
         return STANDARD_PITCH * 2 ** (cents / 1200 - semitones / 12), semitones + (self._transpose or 0)
 
-    def reopen(self, rate: int) -> None:
-        self.observations.reopen(arguments.rate(rate))
+    def reopen(self, rate: int | None) -> None:
+        self.observations.reopen(MIDI_RATE if self.midi else arguments.rate(rate))
 
-    def observe(self, samples: ArrayLike) -> Iterator[Records]:
-        """The frames that these samples complete, a few seconds at a time."""
-        return self.observations.observe(arguments.samples(samples))
+    def observe(self, block: ArrayLike | MidiBlock) -> Iterator[Records]:
+        """The frames that this block completes, a few seconds at a time."""
+        checked = arguments.midi_block(block) if self.midi else arguments.samples(block)
+        return self.observations.observe(checked)
