@@ -7,13 +7,8 @@ from typing import Any
 
 from follower.config import values
 from follower.config.reading import Fields, read_settings
-from follower.config.settings import (
-    InputSettings,
-    OutputSettings,
-    PieceSettings,
-    Settings,
-    options_of,
-)
+from follower.config.schema import options_of
+from follower.config.settings import InputSettings, OutputSettings, PieceSettings, Settings
 
 _TITLES = {PieceSettings: "the piece", InputSettings: "the microphone", OutputSettings: "where the pages go"}
 _PREFIX = "setting:"

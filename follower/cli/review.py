@@ -123,7 +123,8 @@ def holds_cases(arguments: Namespace) -> bool:
 
 def measure_cases(arguments: Namespace, tracking: Tracking, *outputs: str) -> int:
     """`tracking` runs in other processes. `outputs` names more options that are for one recording."""
-    from follower.config.settings import OutputSettings, options_of
+    from follower.config.schema import options_of
+    from follower.config.settings import OutputSettings
     from follower.daemon.stopping import stop_on_signals
     from follower.evaluation.cases import find_cases, run_cases
 

@@ -1,19 +1,14 @@
 """Settings from a config file, with the options of the command line laid over them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, make_dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from follower._support.files import read_toml
-from follower.config.settings import (
-    InputSettings,
-    Option,
-    OutputSettings,
-    PieceSettings,
-    Settings,
-    options_of,
-)
+from follower.config.schema import BadValue, UnknownKey, listed, options_of, structure
+from follower.config.settings import InputSettings, OutputSettings, PieceSettings, Settings
 from follower.config.values import App
 from follower.errors import FollowerError
 
@@ -28,13 +23,16 @@ _SHARED = {name for name, option in options_of(PieceSettings).values() if option
 def read_settings(
     options: Mapping[str, object], score: Path | None, config: Path | None, recorded: Sequence[Fields] = ()
 ) -> Settings:
-    """`score` may be a set list, which is a config. `recorded` are the pieces of a run that is replayed."""
+    """The settings of a run. Options override the config.
+
+    `score` may be a set list, which is a config. `recorded` are the pieces of a run that is replayed.
+    """
     if score and score.suffix.lower() == ".toml":
         if config:
             raise FollowerError(f"{score} is a config too: put the settings of {config} in it")
         score, config = None, score
     table = read_toml(config) if config else {}
-    entries = _listed(table.pop("piece", []))
+    entries = listed(table.pop("piece", []))
     if len(entries) > MAX_PIECES:
         raise FollowerError(f"{config} has {len(entries)} pieces, and the limit is {MAX_PIECES}")
     if "force" in table:
@@ -54,7 +52,7 @@ def read_settings(
 
 
 def read_input_settings(options: Mapping[str, object], config: Path | None) -> InputSettings:
-    """The microphone alone, for which no score is needed."""
+    """The settings of the input alone, which need no score."""
     table = read_toml(config) if config else {}
     table.pop("piece", None)
     settings = read_table(table, _SECTIONS, config) | read_table(options, _SECTIONS, None)
@@ -89,68 +87,35 @@ def _part_for(section: type, settings: Fields) -> Fields:
     return {entry.name: settings[entry.name] for entry in fields(section) if entry.name in settings}
 
 
-def read_table(table: object, sections: Sequence[type], file: Path | None) -> Fields:
+def read_table(table: Any, sections: Sequence[type], file: Path | None) -> Fields:
     """Typed values by field name, from a table in `file`, or from the command line if that is None."""
-    if not isinstance(table, Mapping):
-        raise FollowerError(
-            f"{file}: expected a table of settings, such as [[piece]] or [[cue]], not {table!r}"
-        )
-    known = {key: entry for section in sections for key, entry in options_of(section).items()}
-    result: Fields = {}
-    for key, value in table.items():
-        if key not in known:
-            raise FollowerError(f"{file}: unknown key {key!r}; {_advice(key, list(known))}")
-        name, option = known[key]
-        try:
-            if option.many:
-                result[name] = tuple(_read(option, item, file) for item in _listed(value))
-            else:
-                result[name] = _read(option, value, file)
-        except FollowerError:
-            raise
-        except ValueError as error:
-            where = f"{file}: {key}" if file else f"--{key.replace('_', '-')}"
-            raise FollowerError(f"{where} {error}") from None
-    return result
+    schema = _joined(*sections)
+    try:
+        settings: object = structure(table, schema)
+    except FollowerError as error:
+        raise FollowerError(_explained(error, file)) from None
+    given = {name: getattr(settings, name) for key, (name, _) in options_of(schema).items() if key in table}
+    return {name: _from_folder(file.parent, value) for name, value in given.items()} if file else given
 
 
-def _read(option: Option, value: object, file: Path | None) -> object:
-    if isinstance(option.read, type):
-        return option.read(**read_table(value, [option.read], file))
-    result = option.read(value)
-    if file and isinstance(result, Path):
-        return file.parent / result
-    if file and isinstance(result, App) and isinstance(result.preset, Path):
-        return result._replace(preset=file.parent / result.preset)
-    return result
+@cache
+def _joined(*sections: type) -> type:
+    return make_dataclass("Table", [], bases=sections[::-1], frozen=True)
 
 
-def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]
+def _explained(error: FollowerError, file: Path | None) -> str:
+    if isinstance(error, BadValue) and not file:
+        return f"--{error.key.replace('_', '-')} {error.demand}"
+    if isinstance(error, UnknownKey) and error.key in options_of(_joined(*_SECTIONS)):
+        advice = "move it above the first [[piece]] or [[cue]], or under the [[piece]] that it is for"
+        return f"{file}: unknown key {error.key!r}; {advice}"
+    return f"{file}: {error}"
 
 
-def _advice(key: str, known: list[str]) -> str:
-    from difflib import get_close_matches
-
-    if any(key in options_of(section) for section in _SECTIONS):
-        return "move it above the first [[piece]] or [[cue]], or under the [[piece]] that it is for"
-    close = get_close_matches(key, known, n=1)
-    return f"did you mean {close[0]!r}?" if close else f"the keys here are {', '.join(known)}"
-
-
-def as_table(settings: Any) -> Fields:
-    """The settings that differ from their defaults, in plain types that `read_table` takes back."""
-    defaults = type(settings)()
-    return {
-        key: _plain(getattr(settings, name))
-        for key, (name, _) in options_of(type(settings)).items()
-        if getattr(settings, name) != getattr(defaults, name)
-    }
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, tuple):
-        return [_plain(item) for item in value]
-    if is_dataclass(value):
-        return as_table(value)
-    return str(value) if isinstance(value, Path) else value
+def _from_folder(folder: Path, value: object) -> object:
+    """The value, with each path in it counted from `folder`."""
+    if isinstance(value, App):
+        return value._replace(preset=folder / value.preset) if isinstance(value.preset, Path) else value
+    if type(value) is tuple:
+        return tuple(_from_folder(folder, item) for item in value)
+    return folder / value if isinstance(value, Path) else value

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from types import UnionType
 from typing import NamedTuple
 
 LOOPBACK = "127.0.0.1"
@@ -40,6 +41,17 @@ def switch(value: object) -> bool:
     if not isinstance(value, bool):
         raise ValueError(f"must be true or false, without quotes, not {value!r}")
     return value
+
+
+def of_type(kind: type | UnionType, description: str) -> Callable[[object], object]:
+    """A reader that converts nothing. True and false do not count as numbers."""
+
+    def read(value: object) -> object:
+        if not isinstance(value, kind) or isinstance(value, bool):
+            raise ValueError(f"must be {description}, not {value!r}")
+        return value
+
+    return read
 
 
 def number(low: float, high: float) -> Callable[[object], float]:

@@ -16,7 +16,8 @@ import numpy as np
 
 from follower._support.files import read_text
 from follower._support.messages import reason
-from follower.config.reading import Fields, as_table, read_table
+from follower.config.reading import Fields, read_table
+from follower.config.schema import as_table
 from follower.config.settings import PieceSettings
 from follower.daemon.pieces import Plan
 from follower.daemon.steps import Lost, Opened, Step, Tick

@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 from rig import MINUET, write_encore
 
-from follower.config.reading import as_table, read_settings, read_table
-from follower.config.settings import InputSettings, OutputSettings, PieceSettings, options_of
+from follower.config.reading import read_settings, read_table
+from follower.config.schema import as_table, options_of
+from follower.config.settings import InputSettings, OutputSettings, PieceSettings
 from follower.daemon.pieces import plan_run
 from follower.errors import FollowerError
 from follower.outputs.presets import CONFIGS

@@ -62,7 +62,7 @@ def test_text_from_a_score_stays_one_piece_of_text():
     ("content", "cause"),
     [
         ('kind = "fax"', "kind must be one of"),
-        ('kind = "osc"\npages = "/a"', "not on pages"),
+        ('kind = "osc"\npages = "/a"', "unknown key 'pages'; did you mean 'page'"),
         ('kind = "osc"\npage = "/a {leaf}"', "unknown field"),
         ('kind = "osc"\npage = "/a \'b"', "closing quote"),
         ('kind = "osc"\npage = "/a"', "HOST:PORT"),

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from follower._support.messages import counted, printable
-from follower.config.values import bars
+from follower.config import values
+from follower.config.schema import setting, structure
 from follower.errors import FollowerError
 from follower.pages.maps.pdf_pages import MAX_PAGES, Entries, first_bars, opens_movement, with_pickup
 from follower.pages.page_map import check_order
@@ -16,18 +18,31 @@ VERSION = 2
 NO_MUSIC = "-"
 UNKNOWN = "?"
 
-_KINDS = {
-    "version": (int, "a whole number"),
-    "score": (str, "a file name in quotes"),
-    "pdf": (str, "a file name in quotes"),
-    "pdf_sha256": (str, "text in quotes"),
-    "print_sha256": (str, "text in quotes"),
-    "pdf_pages": (int, "a whole number"),
-    "bars": (int, "a whole number"),
-    "first_page": (int, "a whole number"),
-    "unfinished": (bool, "true or false"),
-    "pages": (list | str | dict, "a list of bars, such as [1, 13, 25]"),
-}
+_whole = values.of_type(int, "a whole number")
+_file_name = values.of_type(str, "a file name in quotes")
+_digest = values.of_type(str, "text in quotes")
+
+
+def _version(value: object) -> object:
+    if value not in (1, VERSION):
+        raise FollowerError(f"it has version {value!r}, and this follower reads versions 1 and {VERSION}")
+    return _whole(value)
+
+
+@dataclass(frozen=True)
+class _MapFile:
+    version: int = setting(VERSION, _version)  # first, since a later version explains any other fault
+    score: str = setting("", _file_name)
+    pdf: str = setting("", _file_name)
+    pdf_sha256: str = setting("", _digest)
+    print_sha256: str = setting("", _digest)
+    pdf_pages: int | None = setting(None, _whole)
+    bars: int | None = setting(None, _whole)
+    first_page: int | None = setting(None, _whole)
+    unfinished: bool = setting(False, values.switch)
+    pages: list[object] | str | dict[str, object] | None = setting(
+        None, values.of_type(list | str | dict, "a list of bars, such as [1, 13, 25]")
+    )
 
 
 def format_map(score: Score, entries: Entries, count: int, identity: Mapping[str, str]) -> str:
@@ -55,25 +70,31 @@ def entry_name(score: Score, bar: int | None) -> str:
 
 def parse_map(table: dict[str, Any], score: Score, count: int | None, pdf: str) -> tuple[Entries, int]:
     """The entries of a file, and the number of pages. `count` is that of the PDF named `pdf`, if any."""
-    _check_kinds(table)
-    if table.get("bars", len(score.bars)) != len(score.bars):
-        raise FollowerError(f"it is for a score of {table['bars']} bars, and this has {len(score.bars)}")
-    pages = table["pages"]
+    file = structure(table, _MapFile)
+    if (pages := file.pages) is None:
+        raise FollowerError("it lacks the first bar of each page, such as pages = [1, 13, 25]")
+    if file.first_page is not None and not 1 <= file.first_page <= MAX_PAGES:
+        raise FollowerError(f"first_page counts from 1, up to {MAX_PAGES}")
+    if file.bars not in (None, len(score.bars)):
+        raise FollowerError(f"it is for a score of {file.bars} bars, and this has {len(score.bars)}")
     if isinstance(pages, dict):
-        entries = _entries(score, _numbered(table))
+        if file.first_page:
+            raise FollowerError("first_page goes with a list of pages, not with [pages]")
+        entries = _entries(score, _numbered(pages))
         last = max(entries, default=1)
     else:
-        names = bars(pages) if isinstance(pages, str) and pages.strip() else pages
-        names = [str(name) for name in names if str(name).strip()]
-        entries, last = listed_entries(score, names, count, table.get("first_page"))
+        items = values.bars(pages) if isinstance(pages, str) and pages.strip() else pages
+        names = [str(name) for name in items if str(name).strip()]
+        entries, last = listed_entries(score, names, count, file.first_page)
     # A map that says where it lies in the PDF may end before the PDF does.
-    placed = isinstance(pages, dict) or "first_page" in table
-    expected = max(table.get("pdf_pages", count if count and placed else last), last)
+    placed = isinstance(pages, dict) or file.first_page
+    unstated = count if count and placed else last
+    expected = max(unstated if file.pdf_pages is None else file.pdf_pages, last)
     if count and expected != count:
         raise FollowerError(f"it is for a PDF of {counted(expected, 'page')}, and {pdf} has {count}")
     if expected > MAX_PAGES:
         raise FollowerError(f"it is for a PDF of {expected} pages, and the limit is {MAX_PAGES}")
-    if not isinstance(pages, dict) and not table.get("unfinished"):
+    if not isinstance(pages, dict) and not file.unfinished:
         entries = {**entries, **dict.fromkeys(range(last + 1, expected + 1))}
     return entries, expected
 
@@ -110,11 +131,9 @@ def _entries(score: Score, names: Mapping[int, str]) -> Entries:
     return {page: starts.get(page) for page in known}
 
 
-def _numbered(table: dict[str, Any]) -> dict[int, str]:
-    if "first_page" in table:
-        raise FollowerError("first_page goes with a list of pages, not with [pages]")
+def _numbered(pages: Mapping[str, object]) -> dict[int, str]:
     names = {}
-    for key, name in table["pages"].items():
+    for key, name in pages.items():
         if not (key.isdecimal() and len(key) < 10 and int(key) > 0):
             raise FollowerError(
                 f'under [pages] each line is a page and its bar, such as 2 = "13", not {key!r}'
@@ -123,22 +142,6 @@ def _numbered(table: dict[str, Any]) -> dict[int, str]:
             raise FollowerError(f"it gives page {int(key)} twice")
         names[int(key)] = str(name).strip() or UNKNOWN
     return names
-
-
-def _check_kinds(table: dict[str, Any]) -> None:
-    version = table.get("version", VERSION)
-    if version not in (1, VERSION):
-        raise FollowerError(f"it has version {version!r}, and this follower reads versions 1 and {VERSION}")
-    for key, value in table.items():
-        if key not in _KINDS:
-            raise FollowerError(f"unknown key {key!r} (the keys are {', '.join(_KINDS)})")
-        kind, description = _KINDS[key]
-        if not isinstance(value, kind) or (kind is int and isinstance(value, bool)):
-            raise FollowerError(f"{key} must be {description}")
-    if "pages" not in table:
-        raise FollowerError("it lacks the first bar of each page, such as pages = [1, 13, 25]")
-    if not 1 <= table.get("first_page", 1) <= MAX_PAGES:
-        raise FollowerError(f"first_page counts from 1, up to {MAX_PAGES}")
 
 
 def _quoted(text: str) -> str:
