@@ -6,7 +6,7 @@ from follower.reference.synthesis import Synthesizer, bundled_soundfont
 
 
 def test_the_training_scripts_make_clips_and_their_gradients_are_right(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "scripts" / "training")
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "scripts" / "training" / "notes")
     import make_clips
     import train
 
