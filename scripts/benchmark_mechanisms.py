@@ -17,7 +17,7 @@ from follower.alignment.position_log import PositionLog
 from follower.evaluation.metrics import evaluate, metrics_of
 from follower.evaluation.truth import read_truth
 from follower.features.frames import Frames
-from follower.note_network.inference import Hearing
+from follower.note_network.inference import NoteNetwork
 from follower.observation.evidence import Evidence
 from follower.observation.parameters import ObservationParameters
 from follower.pages.page_map import PageMap
@@ -39,17 +39,17 @@ OPENING_S, OTHER_S, EXCERPT_S = 20, 600, 60
 
 @functools.cache
 def heard(audio):
-    """Hearing does not depend on the score or the settings, so it is done once."""
+    """Activations do not depend on the score or the settings, so they are computed once."""
     with Recording(audio) as recording:
-        frames, hearing = Frames(recording.rate), Hearing()
-        return np.concatenate([hearing.feed(frames.feed(block)[0]) for block in recording.blocks()])
+        frames, network = Frames(recording.rate), NoteNetwork()
+        return np.concatenate([network.feed(frames.feed(block)[0]) for block in recording.blocks()])
 
 
-def follow(score, odds, **options):
+def follow(score, activations, **options):
     pages = PageMap(tuple(range(1, len(score.bars) + 1, BARS_A_PAGE)), len(score.bars))
     follower = Follower(score, 48_000, pages=pages, **options)
     evidence = Evidence(follower._listener.observations.templates.parameters)
-    return pages, follower._follow(evidence.feed(odds, np.zeros(len(odds))))
+    return pages, follower._follow(evidence.feed(activations, np.zeros(len(activations))))
 
 
 def measure(name, cases, options_of):
@@ -81,8 +81,8 @@ def other_music(cases):
     opening, excerpt, other = (seconds * FRAMES_PER_SECOND for seconds in (OPENING_S, EXCERPT_S, OTHER_S))
     for index, (case, score) in enumerate(cases):
         others = [heard(each.audio)[:excerpt] for each, _ in cases[index + 1 :] + cases[:index]]
-        odds = np.concatenate([heard(case.audio)[:opening], *others])[: opening + other]
-        positions = follow(score, odds)[1][opening + FRAMES_PER_SECOND :]
+        activations = np.concatenate([heard(case.audio)[:opening], *others])[: opening + other]
+        positions = follow(score, activations)[1][opening + FRAMES_PER_SECOND :]
         turns += np.count_nonzero(np.diff([position.page for position in positions]))
         following += sum(position.state == "following" for position in positions)
         frames += len(positions)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from follower._support.cache import Cached, code_key
-from follower.note_network.layers import WEIGHTS_PATH
+from follower.note_network.weights import WEIGHTS_PATH
 from follower.reference.earlier import EarlierTake
 from follower.reference.rendering import Progress
 from follower.reference.synthesis import bundled_soundfont

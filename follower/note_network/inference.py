@@ -1,100 +1,135 @@
 """Runs the note network over a stream of frames."""
 
 import functools
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from follower._support.arrays import Float32s
-from follower._support.jit import kernel
+from follower._support.arrays import Float32s, Indices
+from follower._support.jit import inner, kernel
+from follower._support.vectors import FLOAT32_LANES as LANES
+from follower._support.vectors import Vector, broadcast, if_less, load, load_broadcast, multiply_add, store
 from follower.activations import BANDS, OUTPUTS
 from follower.features.frames import FEATURES
-from follower.note_network.layers import LAYERS, WEIGHTS_PATH, WIDTH
-from follower.note_network.products import product_adder
+from follower.note_network.weights import Weights
 
-TAPS = np.array([tap for layer in LAYERS for tap in layer])
-FIRST_TAP = np.cumsum([0, *map(len, LAYERS)])
-MEMORY = int(TAPS[:, 0].max()) + 1  # frames
-MARGIN = int(np.abs(TAPS[:, 1]).max()) * WIDTH  # silent bands at both ends of a layer's input
-SIZE = BANDS * WIDTH
-ROWS = 4  # bands at a time: their sums fit the registers of any processor
-
-add_product = product_adder(rows=ROWS, depth=WIDTH, row_step=WIDTH, depth_step=1)
-add_bands = product_adder(rows=1, depth=BANDS, row_step=0, depth_step=1)
-_add_to_each_row = product_adder(rows=ROWS, depth=WIDTH, row_step=0, depth_step=1)
+_BLOCK = 8  # bands summed at once, which keeps both multipliers of a core busy; it divides BANDS
 
 
-class Weights(NamedTuple):
-    near: Float32s  # (taps, WIDTH, WIDTH)
-    far: Float32s  # (layers, WIDTH, WIDTH), for the mean over all bands
-    bias: Float32s  # (layers, SIZE)
-
-
-@functools.cache
-def trained_weights() -> Weights:
-    with np.load(WEIGHTS_PATH) as arrays:
-        return Weights(**arrays)
-
-
-class Hearing:
+class NoteNetwork:
     """Frames go through one at a time, so that the result does not depend on the size of a block."""
 
-    def __init__(self, weights: Weights | None = None, memory: int = MEMORY) -> None:
-        self.inputs = np.zeros((len(LAYERS), memory, SIZE + 2 * MARGIN), np.float32)
-        self._weights = weights or trained_weights()
+    def __init__(self, weights: Weights | None = None) -> None:
+        weights = weights or _trained_weights()
+        weights.check()
+        layers, _, width = weights.bias.shape
+        self._taps = weights.taps
+        self._first_taps = np.searchsorted(weights.taps[:, 0], np.arange(layers + 1))
+        self._matrices = [_aligned(array) for array in (weights.near, weights.far, weights.bias)]
+        # Each layer's input is a ring of as many frames as it looks back, with silent bands at both ends.
+        self._ring_sizes = np.full(layers, 2)
+        np.maximum.at(self._ring_sizes, weights.taps[:, 0], weights.taps[:, 1] + 1)
+        margin = np.abs(weights.taps[:, 2]).max()
+        self._inputs = _aligned(np.zeros((self._ring_sizes.sum() + 2, margin + BANDS, width)))
         self._count = 0
 
     def feed(self, frames: Float32s) -> Float32s:
-        """Log odds shaped (frames, OUTPUTS, BANDS)."""
-        self._count += len(frames)
-        return _hear(frames, self._count - len(frames), self.inputs, TAPS, FIRST_TAP, *self._weights)
+        """From frames shaped (frames, BANDS, FEATURES), activations shaped (frames, OUTPUTS, BANDS)."""
+        count, self._count = self._count, self._count + len(frames)
+        state = self._inputs, self._ring_sizes
+        return _forward(frames, count, *state, self._taps, self._first_taps, *self._matrices)
+
+
+@functools.cache
+def _trained_weights() -> Weights:
+    return Weights.load()
+
+
+def _aligned(array: NDArray[np.floating]) -> Float32s:
+    """A copy in which no vector straddles two cache lines."""
+    space = np.empty(array.size + LANES, np.float32)
+    copy = space[-space.ctypes.data // space.itemsize % LANES :][: array.size].reshape(array.shape)
+    copy[:] = array
+    return copy
 
 
 @kernel
-def _hear(
-    frames: Float32s,
-    count: int,
-    inputs: Float32s,
-    taps: NDArray[np.int64],
-    first_tap: NDArray[np.int64],
-    near: Float32s,
-    far: Float32s,
-    bias: Float32s,
-) -> Float32s:
-    odds = np.empty((len(frames), OUTPUTS, BANDS), np.float32)
-    layers, slots, stride = inputs.shape
-    total, mean = np.empty(SIZE, np.float32), np.empty(WIDTH, np.float32)
-    shared, shares = np.empty(ROWS * WIDTH, np.float32), np.full(BANDS, np.float32(1 / BANDS))
+def _forward(
+    frames: Float32s, count: int, inputs: Float32s, ring_sizes: Indices,
+    taps: Indices, first_taps: Indices, near: Float32s, far: Float32s, bias: Float32s,
+) -> Float32s:  # fmt: skip
+    """A row of `inputs` is a margin, then the bands. After the rings come the outputs and a last margin."""
+    activations = np.empty((len(frames), OUTPUTS, BANDS), np.float32)
+    layers, _, width = bias.shape
+    margin, stride = inputs.shape[1] - BANDS, inputs.shape[1] * width
+    mean, sources = np.empty(width, np.float32), np.empty(len(taps), np.int64)
     for frame in range(len(frames)):
-        slot = (count + frame) % slots
-        now, before = inputs[0, slot], inputs[0, slot - 1]
+        time, ring = count + frame, 0
+        row, before = time % ring_sizes[0], (time - 1) % ring_sizes[0]
         for band in range(BANDS):
+            own = np.uint64(margin + band)
             for i in range(FEATURES):
-                now[MARGIN + band * WIDTH + i] = frames[frame, band, i]
-                now[MARGIN + band * WIDTH + FEATURES + i] = before[MARGIN + band * WIDTH + i]
+                inputs[row, own, i] = frames[frame, band, i]
+                inputs[row, own, FEATURES + i] = inputs[before, own, i]
         for layer in range(layers):
-            now, own_bias = inputs[layer, slot], bias[layer]
-            for i in range(WIDTH):
-                mean[i] = 0
-            add_bands(mean, 0, shares, 0, now, MARGIN)
-            for i in range(len(shared)):
-                shared[i] = 0
-            _add_to_each_row(shared, 0, mean, 0, far, layer * WIDTH * WIDTH)
-            for block in range(BANDS // ROWS):
-                for i in range(len(shared)):
-                    total[block * ROWS * WIDTH + i] = own_bias[block * ROWS * WIDTH + i] + shared[i]
-            for tap in range(first_tap[layer], first_tap[layer + 1]):
-                seen = (
-                    (layer * slots + (slot - taps[tap, 0]) % slots) * stride + MARGIN + taps[tap, 1] * WIDTH
-                )
-                for block in range(0, SIZE, ROWS * WIDTH):
-                    add_product(total, block, inputs, seen + block, near, tap * WIDTH * WIDTH)
-            if layer < layers - 1:
-                after, kept = inputs[layer + 1, slot], np.float32(layer > 0)
-                for i in range(SIZE):
-                    after[MARGIN + i] = kept * now[MARGIN + i] + max(total[i], np.float32(0))
+            first, after, last = first_taps[layer], first_taps[layer + 1], layer == layers - 1
+            for tap in range(first, after):
+                seen = ring + (time - taps[tap, 1]) % ring_sizes[layer]
+                sources[tap] = seen * stride + (margin + taps[tap, 2]) * width
+            source = row * stride + margin * width
+            ring += ring_sizes[layer]
+            row = ring if last else ring + time % ring_sizes[layer + 1]
+            target = row * stride + margin * width
+            _mean_over_bands(inputs, source, mean)
+            for lane in range(0, width, LANES):
+                shared = broadcast(np.float32(0))
+                for i in range(width):
+                    shared = multiply_add(
+                        broadcast(mean[i]), load(far, (layer * width + i) * width + lane), shared
+                    )
+                for block in range(0, BANDS * width, _BLOCK * width):
+                    sums = _convolve(inputs, sources, first, after, block, near, lane, width, shared)
+                    for band in range(_BLOCK):
+                        at = block + band * width + lane
+                        total = sums[band] + load(bias, layer * BANDS * width + at)
+                        if not last:
+                            zero = broadcast(np.float32(0))
+                            total = if_less(total, zero, zero, total)
+                            if layer:
+                                total = total + load(inputs, source + at)
+                        store(inputs, target + at, total)
         for output in range(OUTPUTS):
             for band in range(BANDS):
-                odds[frame, output, band] = total[band * WIDTH + output]
-    return odds
+                activations[frame, output, band] = inputs[row, np.uint64(margin + band), output]
+    return activations
+
+
+@inner
+def _mean_over_bands(inputs: Float32s, at: int, mean: Float32s) -> None:
+    for lane in range(0, len(mean), LANES):
+        total = broadcast(np.float32(0))
+        for band in range(BANDS):
+            total = total + load(inputs, at + band * len(mean) + lane)
+        store(mean, lane, total * broadcast(np.float32(1 / BANDS)))
+
+
+@inner
+def _convolve(
+    inputs: Float32s, sources: Indices, first: int, after: int,
+    block: int, near: Float32s, lane: int, width: int, start: Vector,
+) -> tuple[Vector, ...]:  # fmt: skip
+    """The sums over some taps, for _BLOCK bands and one vector of channels. They stay in registers."""
+    a = b = c = d = e = f = g = h = start
+    for tap in range(first, after):
+        source = sources[np.uint64(tap)] + block
+        for i in range(width):
+            at, weights = source + i, load(near, (tap * width + i) * width + lane)
+            a = multiply_add(load_broadcast(inputs, at), weights, a)
+            b = multiply_add(load_broadcast(inputs, at + width), weights, b)
+            c = multiply_add(load_broadcast(inputs, at + 2 * width), weights, c)
+            d = multiply_add(load_broadcast(inputs, at + 3 * width), weights, d)
+            e = multiply_add(load_broadcast(inputs, at + 4 * width), weights, e)
+            f = multiply_add(load_broadcast(inputs, at + 5 * width), weights, f)
+            g = multiply_add(load_broadcast(inputs, at + 6 * width), weights, g)
+            h = multiply_add(load_broadcast(inputs, at + 7 * width), weights, h)
+    return a, b, c, d, e, f, g, h

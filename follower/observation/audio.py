@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from follower._support.arrays import Records
 from follower.features.frames import Frames
-from follower.note_network.inference import Hearing
+from follower.note_network.inference import NoteNetwork
 from follower.observation.evidence import Evidence
 from follower.observation.interface import Templates
 
@@ -22,7 +22,7 @@ class AudioObservations:
         self.templates = templates
         self._rate = rate
         self._frames = Frames(rate, cents)
-        self._network = Hearing()
+        self._network = NoteNetwork()
         self._evidence = Evidence(templates.parameters)
 
     @property
@@ -41,4 +41,4 @@ class AudioObservations:
     def reopen(self, rate: int) -> None:
         self._rate = rate
         self._frames.reopen(rate)
-        self._network = Hearing()
+        self._network = NoteNetwork()

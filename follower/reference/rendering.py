@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from follower._support.arrays import Float32s, Float64s, Indices
 from follower.activations import BANDS, CLEAR_ONSET, HELD, ONSET_AGES
 from follower.features.frames import Frames
-from follower.note_network.inference import Hearing
+from follower.note_network.inference import NoteNetwork
 from follower.position import FRAMES_PER_SECOND
 from follower.reference.segments import Notes, Segments
 from follower.reference.synthesis import Sounded, synthesize
@@ -56,7 +56,7 @@ def measure_profiles(
     blocks: Iterable[Float32s], frames: Frames, starts: Indices, ends: Indices, progress: Progress
 ) -> Profiles:
     """The mean chance of each pitch in each phase of some stretches of frames, which are in order."""
-    hearing = Hearing()
+    network = NoteNetwork()
     middles = (starts + ends) // 2
     ages = ONSET_AGES[CLEAR_ONSET]
     phases = (
@@ -67,15 +67,17 @@ def measure_profiles(
     profiles = np.zeros((len(starts), PHASES, BANDS), np.uint8)
     done = 0
     for block in blocks:
-        odds = hearing.feed(frames.feed(block.reshape(len(block), -1))[0])
+        activations = network.feed(frames.feed(block.reshape(len(block), -1))[0])
         for phase, (output, first, last) in enumerate(phases):
-            near = slice(np.searchsorted(last, done, "right"), np.searchsorted(first, done + len(odds)))
-            sums = np.cumsum(
-                np.r_[np.zeros((1, BANDS)), 127.5 + 127.5 * np.tanh(odds[:, output] / 2)], axis=0
+            near = slice(
+                np.searchsorted(last, done, "right"), np.searchsorted(first, done + len(activations))
             )
-            begin, end = ((edge[near] - done).clip(0, len(odds)) for edge in (first, last))
+            sums = np.cumsum(
+                np.r_[np.zeros((1, BANDS)), 127.5 + 127.5 * np.tanh(activations[:, output] / 2)], axis=0
+            )
+            begin, end = ((edge[near] - done).clip(0, len(activations)) for edge in (first, last))
             profiles[near, phase] += ((sums[end] - sums[begin]) / (last - first)[near, None]).astype(np.uint8)
-        done += len(odds)
+        done += len(activations)
         progress(min(done / ends[-1], 1.0))
     return profiles
 

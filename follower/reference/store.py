@@ -4,7 +4,7 @@ import numpy as np
 
 from follower._support.cache import Cached, code_key
 from follower.activations import BANDS
-from follower.note_network.layers import WEIGHTS_PATH
+from follower.note_network.weights import WEIGHTS_PATH
 from follower.reference.rendering import PHASES, Profiles, Progress, SynthesizedReference
 from follower.reference.synthesis import bundled_soundfont
 

@@ -1,72 +1,67 @@
-"""The distances between elements that `dtw` knows by name, measured along anti-diagonals."""
+"""The local costs that `dtw` knows by name, computed along anti-diagonals."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from follower._support.arrays import Float64s
 from follower._support.jit import inner
-from follower.warping.lanes import (
-    LANES,
-    Lanes,
-    if_less,
-    load,
-    magnitude,
-    multiply_add,
-    root,
-    spread,
-    store,
-)
+from follower._support.vectors import FLOAT64_LANES as LANES
+from follower._support.vectors import Vector, absolute, broadcast, if_less, load, multiply_add, sqrt, store
 
-Floats = NDArray[np.float64]
-
-EUCLIDEAN, SQUARED, MANHATTAN, CHEBYSHEV, GIVEN = range(5)
-TOGETHER = 4  # diagonals measured in one pass, since they read nearly the same values
+EUCLIDEAN, SQUARED, MANHATTAN, CHEBYSHEV, PRECOMPUTED = range(5)
+BATCH = 4  # diagonals computed in one pass, since they read nearly the same values
 LARGEST_VALUE = 1e150  # its square can still be summed
 
 
 @inner
-def lay_out(values: Floats, length: int, backwards: bool, laid: Floats, at: int) -> bool:
-    """Copy with one dimension after another, and tell whether every value is usable.
+def transpose_into(values: Float64s, length: int, reverse: bool, buffer: Float64s, at: int) -> bool:
+    """Copy a sequence with one dimension after another. Returns whether every value is usable.
 
-    With y laid out backwards, both sequences are read forwards along an anti-diagonal.
+    With y reversed, both sequences are read forwards along an anti-diagonal.
     """
     dimensions, usable = len(values) // length, True
     for index in range(len(values)):
         usable &= abs(values[index]) < LARGEST_VALUE
-    first, step = (len(values) - dimensions, -dimensions) if backwards else (0, dimensions)
+    first, step = (len(values) - dimensions, -dimensions) if reverse else (0, dimensions)
     for dimension in range(dimensions):
         for index in range(length):
-            laid[np.uint64(at + dimension * length + index)] = values[
+            buffer[np.uint64(at + dimension * length + index)] = values[
                 np.uint64(first + dimension + index * step)
             ]
     return usable
 
 
 @inner
-def _fold(total: Lanes, gap: Lanes, metric: int) -> Lanes:
+def _accumulate(total: Vector, difference: Vector, metric: int) -> Vector:
     if metric <= SQUARED:
-        return multiply_add(gap, gap, total)
-    gap = magnitude(gap)
-    return total + gap if metric == MANHATTAN else if_less(total, gap, gap, total)
+        return multiply_add(difference, difference, total)
+    difference = absolute(difference)
+    return total + difference if metric == MANHATTAN else if_less(total, difference, difference, total)
 
 
 @inner
-def measure(
-    laid: Floats, shape: tuple[int, int, int], metric: int,
-    x_at: int, y_at: int, count: int, costs: Floats, at: int, stride: int,
+def local_costs(
+    buffer: Float64s, shape: tuple[int, int, int], metric: int,
+    x_at: int, y_at: int, count: int, costs: Float64s, at: int, stride: int,
 ) -> None:  # fmt: skip
-    """Write the costs of `count` cells of TOGETHER diagonals, `stride` apart.
+    """Write the costs of `count` cells of BATCH diagonals, `stride` apart.
 
     Cells off the edge of the matrix get a finite cost that no path pays.
     """
     rows, columns, dimensions = shape
     for cell in range(0, count, LANES):
-        a = b = c = d = spread(0.0)
+        a = b = c = d = broadcast(0.0)
         for dimension in range(dimensions):
-            x, y = load(laid, x_at + dimension * rows + cell), y_at + dimension * columns + cell
-            a, b = _fold(a, x - load(laid, y), metric), _fold(b, x - load(laid, y - 1), metric)
-            c, d = _fold(c, x - load(laid, y - 2), metric), _fold(d, x - load(laid, y - 3), metric)
+            x, y = load(buffer, x_at + dimension * rows + cell), y_at + dimension * columns + cell
+            a, b = (
+                _accumulate(a, x - load(buffer, y), metric),
+                _accumulate(b, x - load(buffer, y - 1), metric),
+            )
+            c, d = (
+                _accumulate(c, x - load(buffer, y - 2), metric),
+                _accumulate(d, x - load(buffer, y - 3), metric),
+            )
         if metric == EUCLIDEAN:
-            a, b, c, d = root(a), root(b), root(c), root(d)
+            a, b, c, d = sqrt(a), sqrt(b), sqrt(c), sqrt(d)
         store(costs, at + cell, a)
         store(costs, at + cell + stride, b)
         store(costs, at + cell + 2 * stride, c)

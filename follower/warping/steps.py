@@ -17,7 +17,7 @@ Move = tuple[int, int]
 Step = tuple[Move, ...]
 Weights = tuple[float, float, float]  # of a move along x, along y, and along both
 
-MOST_STEPS = 256  # a back-pointer has a byte at most
+MOST_STEPS = 256  # a backpointer has a byte at most
 STEEPEST = 20
 
 _X, _Y, _BOTH = (1, 0), (0, 1), (1, 1)
@@ -40,7 +40,7 @@ WEIGHTINGS: dict[str, Weights] = {"a": (0, 0, 1), "b": (1, 1, 1), "c": (1, 0, 1)
 STEP, LANDS_I, LANDS_K, BEGINS_I, BEGINS_K, WEIGHT = range(6)
 
 
-def frozen(steps: Sequence[Sequence[Move]]) -> tuple[Step, ...]:
+def hashable(steps: Sequence[Sequence[Move]]) -> tuple[Step, ...]:
     """The caller's steps in a form that can be a key of the cache."""
     try:
         return tuple(tuple((x, y) for x, y in step) for step in steps)

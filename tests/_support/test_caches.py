@@ -12,9 +12,8 @@ from pathlib import Path
 import numba
 import pytest
 
-from follower._support import cache, jit
+from follower._support import cache, jit, vectors
 from follower.inputs import recording
-from follower.note_network import products
 from follower.observation import interface as cost
 from follower.reference import store
 from follower.tracking import tracker
@@ -87,7 +86,7 @@ def test_a_full_disk_only_costs_time_and_leaves_no_stub(tmp_path):
 
 
 def test_a_key_covers_what_a_result_is_built_from_and_not_the_rest():
-    assert Path(products.__file__) in cache.source_files(store.__file__)
+    assert Path(vectors.__file__) in cache.source_files(store.__file__)
     of_tracker = cache.source_files(tracker.__file__)
     assert {Path(each.__file__) for each in (tracker, cost, jit)} <= of_tracker
     assert not {Path(recording.__file__), Path(inspect.getfile(cache.write_atomically))} & of_tracker

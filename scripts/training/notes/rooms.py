@@ -1,72 +1,59 @@
-"""What else a microphone hears: the room, noise, talk, clapping and a metronome."""
-
-import io
-import subprocess
+"""What lies between the players and the samples: a room, its noise and a microphone."""
 
 import numpy as np
-import soundfile
+from music import log_uniform, pick
 from scipy import fft, signal
 
-VOICES = ("en", "en-us+f2", "de", "fr+f4", "it+m3", "es+f1", "nl+m7", "pl+f5", "sv+m2")
+_PADDING_S = 4  # for the reverberation, which would wrap around
+_STEP = 16  # bins of the spectrum that share one gain
 
 
-def talk(rng, rate):
-    """Made-up words, in one of many voices."""
-    syllables = [c + v for c in "bdfgklmnprstvw" for v in ("a", "e", "i", "o", "u", "an", "el", "or", "ai")]
-    words = [
-        "".join(rng.choice(syllables, rng.integers(1, 4))) + rng.choice([*"     ,.?"]) for _ in range(40)
-    ]
-    options = ["-v", rng.choice(VOICES), "-p", str(rng.integers(20, 85)), "-s", str(rng.integers(120, 200))]
-    spoken = subprocess.run(
-        ["espeak-ng", "--stdout", *options, " ".join(words)], capture_output=True, check=True
-    )
-    samples, own_rate = soundfile.read(io.BytesIO(spoken.stdout), dtype="float32")
-    return signal.resample_poly(samples, rate // 50, own_rate // 50)
+def record(rng, dry, rate, decay_s, neighbour=None):
+    """Samples shaped (n, 1 or 2) from a random room, whose reverberation time lies in the range `decay_s`.
 
+    `neighbour` is the sound of another room, which is heard well below it.
+    """
+    size = fft.next_fast_len(len(dry) + _PADDING_S * rate, real=True)
+    bins = size // 2 + 1
+    hz = np.arange(0, bins, _STEP) * (rate / size) + 1
 
-def knocks(rng, length, rate, regular):
-    """A metronome if regular, else anything from a dropped pencil to applause."""
-    t = np.arange(rate // 12) / rate
-    knock = rng.normal(0, 1, len(t)) * np.exp(-t / rng.uniform(0.002, 0.015))
-    strikes = np.zeros(length)
-    if regular:
-        knock += rng.uniform(0, 4) * np.sin(2 * np.pi * rng.uniform(700, 3000) * t) * np.exp(-t / 0.008)
-        strikes[:: int(rate * rng.uniform(0.3, 1.2))] = 1
-    else:
-        places = rng.integers(length, size=int(length / rate * 10 ** rng.uniform(-0.3, 2)) + 1)
-        strikes[places] = rng.lognormal(0, 0.7, len(places))
-    return signal.oaconvolve(strikes, knock)[:length]
+    def fine(gains):
+        return np.repeat(gains.astype(np.float32), _STEP)[:bins]
 
-
-def hear(rng, dry, rate):
-    """The sound in a random room, through a random microphone."""
-    decay = np.exp(rng.uniform(np.log(0.3), np.log(3.0)))
-    t = np.arange(int(decay * rate)) / rate
-    bright = rng.normal(0, 1, len(t))
-    dull = signal.lfilter([0.5], [1, -0.7], bright)
-    tail = dull * 10 ** (-3 * t / decay) + 0.4 * bright * 10 ** (-6 * t / decay)
-    tail *= t > rng.uniform(0.003, 0.03)
-    tail[rng.integers(40, rate // 16, 6)] += rng.normal(0, 6, 6)
-    response = tail / np.linalg.norm(tail) * 10 ** (rng.uniform(-14, 9) / 20)
-    response[0] = 1
-    wet = signal.oaconvolve(dry, response.astype(np.float32))[: len(dry)]
-    hz = fft.rfftfreq(len(dry), 1 / rate) + 1
-    noise = fft.irfft(
-        fft.rfft(rng.normal(0, 1, len(dry)))
-        * (hz + rng.uniform(30, 400)) ** -rng.uniform(0, 1.4)
-        * _colour(rng, hz)
-    )
+    channels = pick(rng, [1, 1, 2])  # two add by power, which evens out the reverberation
+    wet = fft.rfft(dry, size) * fft.rfft(_responses(rng, rate, log_uniform(rng, *decay_s), channels), size)
+    level = np.linalg.norm(wet)
+    if neighbour is not None:
+        wall = fine(1 / np.hypot(1, hz / pick(rng, [300, 800, 2000, 20000])))
+        other = fft.rfft(_responses(rng, rate, rng.uniform(0.5, 2), channels), size)
+        other *= fft.rfft(neighbour, size) * wall
+        wet += other * (level / np.linalg.norm(other) * 10 ** (-rng.uniform(9, 22) / 20))
+    noise = rng.standard_normal((channels, 2 * bins), np.float32).view(np.complex64)
+    noise *= fine((hz + rng.uniform(30, 400)) ** -rng.uniform(0, 1.4) * _colour(rng, hz))
     if rng.random() < 0.2:
-        mains = 2 * np.pi * rng.choice([50, 60]) * np.arange(len(dry)) / rate
-        noise += noise.std() * sum(rng.exponential(0.4) * np.sin(k * mains) for k in (1, 2, 3, 5))
-    wet += noise * (wet.std() / noise.std() * 10 ** (-rng.triangular(-10, 8, 55) / 20))
-    top = rng.choice([3600, 5000, 9000, 9000, 20000, 20000])
-    shape = _colour(rng, hz) / np.hypot(1, (rng.uniform(30, 220) / hz) ** 2) / np.hypot(1, (hz / top) ** 8)
-    heard = fft.irfft(fft.rfft(wet) * shape)
-    heard /= np.abs(heard).max()
+        mains = np.array([1, 2, 3, 5]) * pick(rng, [50, 60]) * size // rate
+        noise[:, mains] += np.linalg.norm(noise) * rng.exponential(0.3, len(mains))
+    wet += noise * (level / np.linalg.norm(noise) * 10 ** (-rng.triangular(-10, 12, 60) / 20))
+    top = pick(rng, [3600, 5000, 9000, 9000, 20000, 20000])
+    wet *= fine(
+        _colour(rng, hz) / np.hypot(1, (rng.uniform(30, 220) / hz) ** 2) / np.hypot(1, (hz / top) ** 8)
+    )
+    samples = fft.irfft(wet, size)[:, : len(dry)].T
+    samples /= np.abs(samples).max()
     if rng.random() < 0.05:
-        heard = np.clip(heard * rng.uniform(2, 8), -1, 1)
-    return (heard * 10 ** rng.uniform(-2, 0)).astype(np.float32)
+        samples = np.clip(samples * rng.uniform(2, 8), -1, 1)
+    return np.ascontiguousarray(samples * 10 ** rng.uniform(-2, 0), np.float32)
+
+
+def _responses(rng, rate, decay_s, channels):
+    t = np.arange(int(min(decay_s, _PADDING_S) * rate), dtype=np.float32) / rate
+    bright, fade = rng.standard_normal((channels, len(t)), np.float32), np.exp(-6.9 / decay_s * t)
+    tail = signal.lfilter([0.5], [1, -0.7], bright) * fade + 0.4 * bright * fade**2
+    tail *= t > rng.uniform(0.003, 0.03)
+    tail[:, rng.integers(40, rate // 16, 6)] += rng.normal(0, 6, (channels, 6))
+    response = tail / np.linalg.norm(tail[0]) * 10 ** (rng.uniform(-14, 9) / 20)
+    response[:, 0] = 1
+    return response.astype(np.float32)
 
 
 def _colour(rng, hz):

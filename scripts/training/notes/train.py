@@ -1,141 +1,151 @@
-"""Train the note network on clips from make_clips.py, and write its weights.
+"""Train the note network with PyTorch on clips from make_clips.py, and write its weights."""
 
-usage: train.py FOLDER STEPS WEIGHTS.npz
-The forward pass is the one that listens; the backward pass is here.
-"""
-
-import sys
+import argparse
+import time
 from pathlib import Path
 
-import numba
 import numpy as np
+import shapes
+import torch
+from soap import Soap
+from torch.nn import functional
 
 from follower.activations import BANDS, OUTPUTS
-from follower.note_network.inference import (
-    FIRST_TAP,
-    MARGIN,
-    MEMORY,
-    ROWS,
-    SIZE,
-    TAPS,
-    Hearing,
-    Weights,
-    add_bands,
-    add_product,
-)
-from follower.note_network.layers import LAYERS, WIDTH
-from follower.note_network.products import product_adder
+from follower.note_network.inference import NoteNetwork
+from follower.note_network.weights import Weights
 
-BATCH, LENGTH, WARM_UP = 8, 110, 16
-OPENINGS = 0.06  # of the excerpts, so that the start of a stream is not taken for a note
-PEAK_RATE, DECAY = 6e-3, 0.01
-OUTPUT_WEIGHTS = np.float32([2.0, 4.0, 3.0, 1.5, 0.7, 0.5])  # onsets are rare, and they carry the timing
-
-_add_transposed = product_adder(rows=WIDTH, depth=BANDS // 4, row_step=1, depth_step=WIDTH)
-_add_to_each_band = product_adder(rows=BANDS, depth=1, row_step=0, depth_step=0)
+BATCH, LENGTH, WARM_UP = 5, 160, 24
+OPENINGS = 0.08  # of the excerpts, so that the start of a stream is not taken for a note
+PEAK_RATE, DECAY = 1.5e-3, 0.03
+OUTPUT_WEIGHTS = torch.tensor([2.0, 4.0, 3.0, 1.5, 0.7, 0.5])  # onsets are rare, and they carry the timing
+REPORT_EVERY, REVIVE_EVERY = 500, 200  # steps
 
 
-def first_weights(rng):
-    fan_in = np.repeat(np.diff(FIRST_TAP), np.diff(FIRST_TAP)) * WIDTH
-    near = rng.normal(0, 0.7, (len(TAPS), WIDTH, WIDTH)) / np.sqrt(fan_in)[:, None, None]
-    bias = np.zeros((len(LAYERS), SIZE), np.float32)
-    bias[-1] = -5
-    return Weights(near.astype(np.float32), np.zeros((len(LAYERS), WIDTH, WIDTH), np.float32), bias)
+class Model(torch.nn.Module):
+    """The network that `Weights` describes, with the taps of `layers` from shapes.py."""
+
+    def __init__(self, layers, weights):
+        super().__init__()
+        self.layers, self.taps = layers, weights.taps
+        self.bias = torch.nn.Parameter(torch.tensor(weights.bias))
+        # One matrix a layer, for the optimiser: the rows of each tap, then those for the mean.
+        self.matrices = torch.nn.ParameterList(
+            torch.tensor(np.vstack([*weights.near[self.taps[:, 0] == layer], far]))
+            for layer, far in enumerate(weights.far)
+        )
+
+    def weights(self):
+        width = self.bias.shape[-1]
+        stacks = [matrix.detach().numpy().reshape(-1, width, width) for matrix in self.matrices]
+        near, far = np.concatenate([s[:-1] for s in stacks]), np.array([s[-1] for s in stacks])
+        return Weights(self.taps, near, far, self.bias.detach().numpy().copy())
+
+    def forward(self, frames):
+        """From (batch, frames, BANDS, FEATURES), logits shaped (batch, frames, BANDS, OUTPUTS)."""
+        width = self.bias.shape[-1]
+        x = torch.cat([frames, _delayed(frames, 1, 1)], -1)
+        x = functional.pad(x, (0, width - x.shape[-1]))
+        biases = self.bias.to(x.dtype).flatten(1).unbind()
+        # Means and broadcasts over so few channels are slow in PyTorch, so they are matrix products.
+        pooling = torch.eye(width, dtype=x.dtype).repeat(BANDS, 1)
+        for layer, (grids, matrix) in enumerate(zip(self.layers, self.matrices, strict=True)):
+            *near, far = matrix.to(x.dtype).split([len(b) * len(u) * width for b, u in grids] + [width])
+            mean = x.view(-1, BANDS * width) @ pooling / BANDS
+            total = torch.addmm(biases[layer], mean, far.repeat(1, BANDS)).view(x.shape)
+            for (backs, ups), rows in zip(grids, near, strict=True):
+                kernel = rows.view(len(backs), len(ups), width, width).flip(0).permute(3, 2, 0, 1)
+                source = _delayed(x, backs[0], backs[-1]).permute(0, 3, 1, 2)
+                dilation = [axis[1] - axis[0] if len(axis) > 1 else 1 for axis in (backs, ups)]
+                sums = functional.conv2d(source, kernel, padding=(0, ups[-1]), dilation=dilation)
+                total = total + sums.permute(0, 2, 3, 1)
+            if layer < len(self.layers) - 1:
+                x = x + total.relu_() if layer else total.relu_()
+        return total[..., :OUTPUTS].float()
 
 
-def add_gradients(weights, frames, bits, warm_up, gradients):
-    """Returns the cross-entropy of each output, in nats a frame."""
-    hearing = Hearing(weights, memory=len(frames) + MEMORY)
-    odds = hearing.feed(frames)
-    labels = np.unpackbits(bits[:, None], axis=1, count=OUTPUTS, bitorder="little")
-    chance = 1 / (1 + np.exp(-odds.clip(-15, 15)))
-    error = np.zeros((len(frames), BANDS, WIDTH), np.float32)
-    error[warm_up:, :, :OUTPUTS] = (chance - labels)[warm_up:].transpose(0, 2, 1) * OUTPUT_WEIGHTS
-    turned = np.ascontiguousarray(weights.near.transpose(0, 2, 1))
-    _backward(error.reshape(-1, SIZE), hearing.inputs, turned, weights.far, *gradients)
-    return -np.log(np.where(labels, chance, 1 - chance)[warm_up:]).sum(axis=2).mean(axis=0)
+def _delayed(x, least, most):
+    return functional.pad(x, (0, 0, 0, 0, most, -least)) if most else x
 
 
-@numba.njit(fastmath=True)
-def _backward(error, inputs, turned, far, near_gradient, far_gradient, bias_gradient):
-    layers, slots, stride = inputs.shape
-    above = np.zeros((slots, stride), np.float32)
-    for frame in range(len(error)):
-        for i in range(SIZE):
-            above[frame, MARGIN + i] = error[frame, i]
-    own, ones = np.empty(SIZE, np.float32), np.ones(BANDS, np.float32)
-    for layer in range(layers - 1, -1, -1):
-        # A middle layer adds to its input, so the gradient passes through it too. Going forward in
-        # time, a frame's gradient is read before any later frame adds to it, so one array serves.
-        kept = np.float32(0 < layer < layers - 1)
-        for frame in range(len(error)):
-            now, passing = inputs[layer, frame, MARGIN:], above[frame, MARGIN:]
-            after, bias = inputs[min(layer + 1, layers - 1), frame, MARGIN:], bias_gradient[layer]
-            linear = layer == layers - 1
-            for i in range(SIZE):
-                own[i] = passing[i] * np.float32(linear | (after[i] > kept * now[i]))
-            for i in range(SIZE):
-                bias[i] += own[i]
-                passing[i] *= kept
-            mean, summed = np.zeros(WIDTH, np.float32), np.zeros(WIDTH, np.float32)
-            add_bands(mean, 0, ones, 0, now, 0)
-            add_bands(summed, 0, ones, 0, own, 0)
-            spread = np.zeros(WIDTH, np.float32)
-            for i in range(WIDTH):
-                for j in range(WIDTH):
-                    far_gradient[layer, i, j] += mean[i] * summed[j] / np.float32(BANDS)
-                    spread[i] += far[layer, i, j] * summed[j] / np.float32(BANDS)
-            _add_to_each_band(passing, 0, ones, 0, spread, 0)
-            for tap in range(FIRST_TAP[layer], FIRST_TAP[layer + 1]):
-                if TAPS[tap, 0] > frame:
-                    continue
-                at = (frame - TAPS[tap, 0]) * stride + MARGIN + TAPS[tap, 1] * WIDTH
-                for block in range(0, SIZE, SIZE // 4):
-                    seen = layer * slots * stride + at + block
-                    _add_transposed(near_gradient, tap * WIDTH * WIDTH, inputs, seen, own, block)
-                for block in range(0, SIZE if layer else 0, ROWS * WIDTH):
-                    add_product(above, at + block, own, block, turned, tap * WIDTH * WIDTH)
+def batch(rng, shards):
+    """Frames, labels, and whether each frame has enough before it to count."""
+    frames, bits, counts = [], [], np.ones((BATCH, LENGTH, 1, 1), np.float32)
+    for row in range(BATCH):
+        all_frames, all_bits = shards[rng.integers(len(shards))]
+        first = 0 if rng.random() < OPENINGS else rng.integers(all_bits.shape[1] - LENGTH)
+        excerpt = rng.integers(len(all_bits)), slice(first, first + LENGTH)
+        frames.append(all_frames[excerpt])
+        bits.append(all_bits[excerpt])
+        counts[row, : min(first, WARM_UP)] = 0
+    labels = np.unpackbits(np.array(bits), bitorder="little").reshape(*np.shape(bits), 8)[..., :OUTPUTS]
+    return torch.from_numpy(np.array(frames)), torch.from_numpy(labels).float(), torch.from_numpy(counts)
 
 
-def load(folder):
-    paths = sorted(Path(folder).glob("*.labels.npy"))
-    return [(np.load(str(path).replace("labels", "frames"), mmap_mode="r"), np.load(path)) for path in paths]
-
-
-def excerpt(rng, shards):
-    frames, bits = shards[rng.integers(len(shards))]
-    clip = rng.integers(len(bits))
-    first = 0 if rng.random() < OPENINGS else rng.integers(bits.shape[1] - LENGTH)
-    span = clip, slice(first, first + LENGTH)
-    return np.array(frames[span], np.float32), bits[span], WARM_UP if first else 0
-
-
-def train(folder, steps, report_every=500):
-    """Adam with decoupled weight decay. Yields the weights and the recent loss as it goes."""
-    rng = np.random.default_rng(0)
-    weights = first_weights(rng)
-    means, squares = ([np.zeros_like(array) for array in weights] for _ in range(2))
+def train(model, shards, steps, rng, dtype):
+    """Yields the step and each output's recent cross-entropy, in nats a frame, as it goes."""
+    optimisers = (
+        Soap(model.matrices, PEAK_RATE, DECAY),
+        torch.optim.AdamW([model.bias], PEAK_RATE, weight_decay=DECAY),
+    )
     losses = []
     for step in range(1, steps + 1):
-        if step % report_every == 1:
-            shards = load(folder)  # clips may still be arriving
-        gradients = [np.zeros_like(array) for array in weights]
-        losses += [add_gradients(weights, *excerpt(rng, shards), gradients) for _ in range(BATCH)]
-        rate = PEAK_RATE * min(step / 100, 1 - step / steps)
-        for array, gradient, mean, square in zip(weights, gradients, means, squares, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += max(0.02, 1 / step) * (gradient**2 - square)
-            array -= np.float32(rate) * (mean / (np.sqrt(square) + 1e-3) + DECAY * array)
-        if step % report_every == 0 or step == steps:
-            yield step, weights, np.mean(losses, axis=0)
+        frames, labels, counts = batch(rng, shards)
+        loss = functional.binary_cross_entropy_with_logits(model(frames.to(dtype)), labels, reduction="none")
+        loss = (loss.flatten(2) * counts[..., 0]).sum((0, 1)).view(-1, OUTPUTS).sum(0) / counts.sum()
+        model.zero_grad()
+        (loss @ OUTPUT_WEIGHTS).backward()
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = PEAK_RATE * min(step / 100, 1 - (step - 1) / steps)
+            optimiser.step()
+        if step % REVIVE_EVERY == 0 and step < steps / 2:
+            revive(model)
+        losses.append(loss.detach().numpy())
+        if step % REPORT_EVERY == 0 or step == steps:
+            yield step, np.mean(losses, axis=0)
             losses = []
 
 
+@torch.no_grad()
+def revive(model):
+    """Start afresh each ReLU that was off for the whole of the last batch, since it would stay off."""
+    for matrix, bias in zip(model.matrices[:-1], model.bias, strict=False):
+        sizes = matrix.grad.norm(dim=0)
+        dead = sizes < 1e-3 * sizes.mean()
+        matrix[:, dead] = 1e-3 * torch.randn(len(matrix), int(dead.sum()))
+        bias[:, dead] = 0
+
+
+def check_against_kernel(model, frames):
+    """Raise unless the product's kernel gives the model's logits."""
+    frames = np.array(frames, np.float32)
+    expected = model(torch.from_numpy(frames)[None])[0].detach().numpy().transpose(0, 2, 1)
+    np.testing.assert_allclose(NoteNetwork(model.weights()).feed(frames), expected, rtol=1e-3, atol=1e-2)
+
+
+def load_shards(folder):
+    paths = sorted(folder.glob("*.labels.npy"))
+    return [(np.load(p.with_name(p.name.replace("labels", "frames")), "r"), np.load(p)) for p in paths]
+
+
 def main():
-    folder, steps, path = sys.argv[1:]
-    for step, weights, loss in train(folder, int(steps)):
-        print(f"step {step}: nats a frame {loss.round(3)}", flush=True)
-        np.savez(path, **weights._asdict())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clips", type=Path)
+    parser.add_argument("steps", type=int)
+    parser.add_argument("weights", type=Path, help="the .npz file to write")
+    parser.add_argument("--start", type=Path, help="weights to begin with, of this shape or a smaller one")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--bfloat16", action="store_true", help="twice as fast on processors that have it")
+    options = parser.parse_args()
+    torch.manual_seed(options.seed)
+    rng, shards = np.random.default_rng(options.seed), load_shards(options.clips)
+    model = Model(
+        shapes.LAYERS, shapes.first_weights(rng, start=options.start and Weights.load(options.start))
+    )
+    dtype = torch.bfloat16 if options.bfloat16 else torch.float32
+    for step, loss in train(model, shards, options.steps, rng, dtype):
+        print(f"step {step}, {time.process_time():.0f} s of CPU: nats a frame {loss.round(3)}", flush=True)
+        check_against_kernel(model, shards[0][0][0])
+        model.weights().save(options.weights)
 
 
 if __name__ == "__main__":
