@@ -1,16 +1,12 @@
-"""Commands by keys in the terminal, which is also how a pedal types."""
+"""Commands from keys pressed in the terminal. A page-turning pedal sends keys too."""
 
-import os
 import re
-import select
-import sys
-import termios
 import threading
 import time
-import tty
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from follower._support.system import ReadKeys, terminal_keys
 from follower.events import ChoosePiece, Command, GoTo, NextPage, Pause, PreviousPage, Resume, Submit
 from follower.outputs.console import Console
 
@@ -41,7 +37,7 @@ class Keys:
         self._last = ("", 0.0)
 
     def type(self, text: str, now: float) -> None:
-        """Also call it with no text, as time goes by."""
+        """Take the text typed by `now`. Call it with no text too, so that a half-typed bar expires."""
         if now - self._last[1] > _FORGET_SECONDS:
             self.bar = None
         held = self._last[0] if now - self._last[1] < _REPEAT_SECONDS else ""
@@ -69,46 +65,24 @@ class Keys:
 
 @contextmanager
 def reading_keys(submit: Submit, quit_: Callable[[], None], console: Console) -> Iterator[None]:
-    """Does nothing unless standard input is a terminal of which this is the foreground job."""
-    if not sys.stdin or not sys.stdin.isatty() or not _in_foreground(terminal := sys.stdin.fileno()):
-        yield
-        return
+    """Submit commands for keys during the block, if there is a terminal to read them from."""
     keys, done = Keys(submit, quit_), threading.Event()
 
-    def read() -> None:
-        with suppress(OSError, termios.error):  # the terminal has gone
+    def watch(read: ReadKeys) -> None:
+        with suppress(EOFError):
             while not done.is_set():
-                if not _in_foreground(terminal):
-                    done.wait(_POLL_SECONDS)
-                    continue
-                if termios.tcgetattr(terminal)[tty.LFLAG] & termios.ICANON:  # the shell had it, after Ctrl-Z
-                    tty.setcbreak(terminal)
-                typed = b""
-                if select.select([terminal], [], [], _POLL_SECONDS)[0] and not (
-                    typed := os.read(terminal, 256)
-                ):
-                    return
-                keys.type(typed.decode(errors="ignore"), time.monotonic())
+                keys.type(read(_POLL_SECONDS), time.monotonic())
                 console.prompt = "" if keys.bar is None else f"go to bar: {keys.bar}"
 
-    earlier = termios.tcgetattr(terminal)
-    reader = threading.Thread(target=read, name="keys", daemon=True)
-    tty.setcbreak(terminal)
-    reader.start()
-    try:
-        console.note(HELP)
-        yield
-    finally:
-        done.set()
-        reader.join(2 * _POLL_SECONDS)
-        with suppress(termios.error):
-            if _in_foreground(terminal):
-                termios.tcsetattr(terminal, termios.TCSANOW, earlier)
-
-
-def _in_foreground(terminal: int) -> bool:
-    """A background job is stopped when it touches its terminal."""
-    try:
-        return os.tcgetpgrp(terminal) == os.getpgrp()
-    except OSError:  # it is not the controlling terminal, so there are no jobs
-        return True
+    with terminal_keys() as read:
+        if not read:
+            yield
+            return
+        reader = threading.Thread(target=watch, args=[read], name="keys", daemon=True)
+        reader.start()
+        try:
+            console.note(HELP)
+            yield
+        finally:
+            done.set()
+            reader.join(2 * _POLL_SECONDS)

@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM."""
+"""Ending a run on Ctrl-C, SIGTERM or SIGHUP."""
 
 import _thread
 import signal
@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+from follower._support.system import stop_signals
+
 _AGAIN_SECONDS = 0.05
 
 
@@ -17,7 +18,7 @@ class _Stopped(KeyboardInterrupt):
 
 
 class Stop:
-    """While a run is being prepared, a signal interrupts it. Once it is `running`, a signal only asks."""
+    """A signal sets `asked`. Until `running` is set, it also raises KeyboardInterrupt, once."""
 
     def __init__(self) -> None:
         self.asked = self.running = self._interrupted = False
@@ -29,7 +30,7 @@ class Stop:
             raise _Stopped
 
     def swallowed(self, unraisable: Any) -> None:
-        """An interruption inside a destructor, or a callback from the compiler, is lost: make another."""
+        """Interrupt again if Python dropped the exception, as it does in a destructor or a C callback."""
         if not isinstance(unraisable.exc_value, _Stopped):
             sys.__unraisablehook__(unraisable)
             return
@@ -39,11 +40,9 @@ class Stop:
 
 @contextmanager
 def stop_on_signals() -> Iterator[Stop]:
-    """Being stopped is a normal end."""
+    """Handle the stop signals during the block. If one interrupts the block, it ends without an error."""
     stop = Stop()
-    # nohup ignores SIGHUP, and means it.
-    wanted = [number for number in _SIGNALS if number != signal.SIGHUP or not signal.getsignal(number)]
-    earlier = {number: signal.signal(number, stop.ask) for number in wanted}
+    earlier = {number: signal.signal(number, stop.ask) for number in stop_signals()}
     usual_hook, sys.unraisablehook = sys.unraisablehook, stop.swallowed
     try:
         yield stop

@@ -7,7 +7,6 @@ number with that page's bar boxes and its SVG. An answer is a line of JSON follo
 import gc
 import io
 import json
-import os
 import sys
 from pathlib import Path
 
@@ -15,6 +14,7 @@ import verovio
 
 from follower._support.cache import Cached, code_key
 from follower._support.messages import reason
+from follower._support.system import lower_priority
 from follower.engraving.edition import Order
 from follower.engraving.typesetting import Typesetting
 from follower.errors import FollowerError
@@ -22,7 +22,7 @@ from follower.errors import FollowerError
 
 def main() -> None:
     gc.disable()  # it would walk a million elements again and again
-    os.nice(5)  # tracking comes first
+    lower_priority()  # tracking comes first
     try:
         _serve(Order(**json.loads(sys.stdin.readline())))
     except FollowerError as error:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from follower._support.system import own_program
+from follower._support.children import own_program, popen_options
 from follower.engraving.edition import Order
 from follower.errors import FollowerError
 from follower.pages.page_map import PageMap
@@ -59,15 +59,10 @@ class Engraving:
 
     async def _engrave(self, order: Order) -> None:
         command, environment = own_program("follower.engraving.engraver")
-        child = await asyncio.create_subprocess_exec(
-            *command,
-            env=environment,
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.DEVNULL,
-            start_new_session=True,  # Ctrl-C is for the daemon, which then ends the child
-            limit=2**24,
+        options = popen_options(
+            env=environment, stdin=asyncio.subprocess.PIPE, stdout=asyncio.subprocess.PIPE
         )
+        child = await asyncio.create_subprocess_exec(*command, limit=2**24, **options)
         try:
             layout, _ = await _ask(child, asdict(order))
             self.pages = PageMap((1, *layout["first_bars"][1:]), order.bars)

@@ -3,13 +3,14 @@
 import multiprocessing
 import os
 import signal
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from pathlib import Path
 
+from follower._support.children import end_with_parent
+from follower._support.system import core_count
 from follower.errors import FollowerError
 from follower.evaluation.metrics import Evaluation
 from follower.inputs.recording import SCORE_SUFFIXES
@@ -62,25 +63,18 @@ def find_cases(folder: Path) -> list[Case]:
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends its workers
-    threading.Thread(target=_end_with_the_parent, daemon=True).start()
-
-
-def _end_with_the_parent() -> None:
-    """A parent that is killed outright cannot end its workers."""
     parent = multiprocessing.parent_process()
     assert parent
-    parent.join()
-    os._exit(1)
+    end_with_parent(parent.join)
 
 
 def run_cases(
     cases: Sequence[Case], measure: Callable[[Case], Evaluation], jobs: int | None
 ) -> Iterator[tuple[Case, Evaluation | FollowerError]]:
     """Each result as it comes, from a process for each core. One bad case does not stop the others."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     context = multiprocessing.get_context("spawn")
     others = set(context.active_children())
-    with ProcessPoolExecutor(min(jobs or cores, len(cases)), context, _start_worker) as pool:
+    with ProcessPoolExecutor(min(jobs or core_count(), len(cases)), context, _start_worker) as pool:
         try:
             futures = {pool.submit(measure, case): case for case in cases}
             for future in as_completed(futures):

@@ -3,7 +3,7 @@
 A sound server that freezes blocks PortAudio for good, and one that dies can abort it. In a process of its
 own, either is ended with a kill, and the next process scans the devices afresh.
 
-Over the connection it takes (name, channels), gives the Device, and waits for any word to start. Then it
+Over the connection it takes (name, channels), gives the Device, and waits for any message to start. Then it
 gives (float32 bytes, count of overflows) until it is killed, or a FollowerError if it cannot.
 """
 
@@ -13,6 +13,8 @@ import threading
 from multiprocessing.connection import Connection
 from typing import Any
 
+from follower._support.children import end_with_parent
+from follower._support.system import inherited_connection
 from follower.errors import FollowerError
 from follower.inputs.devices import Device, choose, inputs, portaudio
 from follower.inputs.ring import Ring
@@ -54,13 +56,8 @@ def _capture(connection: Connection, device: Device) -> None:
             connection.send((data, ring.overflows + driver_overflows))
 
 
-def _end_with_the_parent() -> None:
-    os.read(0, 1)
-    os._exit(0)
-
-
 def _main(connection: Connection) -> None:
-    threading.Thread(target=_end_with_the_parent, daemon=True).start()
+    watcher = end_with_parent(lambda: os.read(0, 1))  # the parent holds standard input open
     try:
         device = choose(inputs(), *connection.recv())
         connection.send(device)
@@ -68,8 +65,8 @@ def _main(connection: Connection) -> None:
         _capture(connection, device)
     except FollowerError as error:
         connection.send(error)
-        _end_with_the_parent()  # leaving now would reset the connection before the error is read
+        watcher.join()  # leaving now would reset the connection before the error is read
 
 
 if __name__ == "__main__":
-    _main(Connection(int(sys.argv[1])))
+    _main(inherited_connection(int(sys.argv[1])))

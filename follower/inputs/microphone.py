@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from follower._support.system import own_program
+from follower._support import children
 from follower.errors import FollowerError
 from follower.inputs.devices import Device
 from follower.inputs.recording import Samples
@@ -36,16 +36,11 @@ class Microphone:
         self.overflows = 0
         self._channels = 0
         self._connection, theirs = Pipe()
-        command, environment = own_program("follower.inputs.capture")
+        command, environment = children.own_program("follower.inputs.capture")
         with theirs:
-            self._process = subprocess.Popen(
-                [*command, str(theirs.fileno())],
-                env=environment,
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,  # ALSA's chatter
-                start_new_session=True,  # Ctrl-C is for the parent
+            handle = theirs.fileno()
+            self._process = children.start(
+                [*command, str(handle)], handle, env=environment, stdin=subprocess.PIPE
             )
         self._send((name, channels), _FINDING_SECONDS)
 
@@ -79,14 +74,12 @@ class Microphone:
         return np.nan_to_num(samples, posinf=0, neginf=0)
 
     def close(self) -> None:
-        self._process.kill()
+        children.kill(self._process)
         self._connection.close()
-        with suppress(subprocess.TimeoutExpired):  # a driver can hold even a killed process
-            self._process.communicate(timeout=1)
 
     def _send(self, message: object, patience: float) -> None:
         self._deadline = time.monotonic() + patience
-        with suppress(OSError):  # the next receive tells of it
+        with suppress(OSError):  # the next receive raises
             self._connection.send(message)
 
     def _receive(self, wait: float) -> Any:

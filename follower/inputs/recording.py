@@ -12,6 +12,7 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
+from follower._support import children
 from follower._support.messages import reason
 from follower._support.system import missing
 from follower.errors import FollowerError
@@ -143,11 +144,11 @@ class Recording:
         if mend:
             self._log = self._resources.enter_context(TemporaryFile())  # noqa: SIM115
         try:
-            self._decoder = subprocess.Popen(
+            self._decoder = children.start(
                 ["ffmpeg", *source, *(_MENDING if mend else ()), *to_pipe],
+                stdin=None,  # the path may be /dev/stdin
                 stdout=subprocess.PIPE,
                 stderr=self._log or subprocess.DEVNULL,
-                start_new_session=True,
             )
             self._resources.enter_context(self._decoder)
             self._resources.callback(self._decoder.kill)

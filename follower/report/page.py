@@ -12,6 +12,7 @@ from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
 
+from follower._support import children
 from follower._support.overwriting import writing_output
 from follower.alignment.position_log import PositionLog
 from follower.alignment.result import Alignment
@@ -59,7 +60,7 @@ def _write_mp3(path: Path, sound: Sound, progress: Progress | None) -> None:
     command = "ffmpeg", "-v", "quiet", *source, "-b:a", "40k", "-compression_level", "7", path
     with (
         suppress(BrokenPipeError),  # its exit status tells
-        subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as encoder,
+        children.start(command, stdin=subprocess.PIPE) as encoder,
     ):
         assert encoder.stdin
         for block in mixdown(sound, _RATE, progress):
