@@ -1,4 +1,4 @@
-"""Lines that stay, above one line that is drawn again and again where there is a terminal to draw it."""
+"""The text that a command prints, and below it a live line if standard output is a terminal."""
 
 import os
 import sys
@@ -10,14 +10,7 @@ from typing import TextIO
 
 from follower._support.messages import printable
 
-_CLEAR = "\r\x1b[K"
-_BAR_WIDTH = 20
 _QUICK_SECONDS = 2
-
-
-def progress_bar(fraction: float) -> str:
-    fraction = min(max(fraction, 0), 1)
-    return f"[{'#' * round(fraction * _BAR_WIDTH):-<{_BAR_WIDTH}}] {fraction:4.0%}"
 
 
 class Console:
@@ -27,10 +20,15 @@ class Console:
         self.is_live = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
         self.prompt = ""  # while something is being typed, it takes the live line's place
         self._line = self._task = ""
+        self._fraction: float | None = None
         self._lock = threading.Lock()
+        if self.is_live:
+            from follower.outputs.live_line import LiveLine  # only a terminal pays for importing rich
+
+            self._live = LiveLine()
 
     def show(self, text: str) -> None:
-        """Text of the program's own, as it is."""
+        """Print the program's own text, with its line breaks and escape codes."""
         self._write(sys.stdout, text)
 
     def say(self, text: str) -> None:
@@ -39,22 +37,23 @@ class Console:
     def note(self, text: str) -> None:
         self._write(sys.stderr, printable(text))
 
-    def draw(self, line: str) -> None:
+    def draw(self, line: str, fraction: float | None = None) -> None:
+        """Set the live line, after a progress bar if there is a `fraction`. An empty line removes it."""
         if self.is_live:
             with self._lock:
-                self._line = line
+                self._line, self._fraction = line, fraction
                 self._redraw()
 
     def progress(self, task: str, fraction: float) -> None:
         if self.is_live:
-            self.draw(f"{progress_bar(fraction)}  {task}" if fraction < 1 else "")
+            self.draw(task if fraction < 1 else "", fraction)
         elif task != self._task:
             self.note(f"{task}...")
         self._task = task
 
     @contextmanager
     def task(self, name: str) -> Iterator[Callable[[float], None]]:
-        """Yields a progress callback. A task that is slow without calling it, as compiling is, shows too."""
+        """Yields a progress callback. A slow task is shown even if it never calls that, as when compiling."""
         done, started, ended = 0.0, time.monotonic(), threading.Event()
 
         def progress(fraction: float) -> None:
@@ -80,12 +79,15 @@ class Console:
     def _write(self, stream: TextIO, text: str) -> None:
         with self._lock:
             if self.is_live:
-                print(_CLEAR, end="", flush=True)
+                self._live.erase()
             print(text, file=stream, flush=True)
             if self.is_live:
                 self._redraw()
 
     def _redraw(self) -> None:
-        # A line that wrapped could not be drawn over.
-        width = (os.get_terminal_size(sys.stdout.fileno()).columns or 80) - 1
-        print(_CLEAR + printable(self.prompt or self._line)[:width], end="", flush=True)
+        if self.prompt:
+            self._live.draw(printable(self.prompt))
+        elif self._line:
+            self._live.draw(printable(self._line), self._fraction)
+        else:
+            self._live.erase()

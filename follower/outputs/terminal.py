@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from follower.events import BarChanged, CueReached, Event, Notice, PageChanged, PieceChanged, StateChanged
-from follower.outputs.console import Console, progress_bar
+from follower.outputs.console import Console
 from follower.position import Position, State
 
 _REDRAW_SECONDS = 0.1
@@ -39,7 +39,8 @@ class Terminal:
             self._console.say(line)
         if self._console.is_live and (changed or time.monotonic() - self._drawn >= _REDRAW_SECONDS):
             self._drawn = time.monotonic()
-            self._console.draw(self._live_line())
+            done = self._position.time / self._seconds if self._position and self._seconds else None
+            self._console.draw(self._live_line(), done)
 
     def close(self) -> None:
         self._console.prompt = ""
@@ -74,7 +75,7 @@ class Terminal:
         if self._state is State.FOLLOWING:
             line += f"  {position.tempo:3.0f} bpm"
         if self._seconds:
-            return f"{progress_bar(position.time / self._seconds)}  {line}"
+            return line
         level = max(-abs(position.level), -99)
         meter = "#" * round(_METER_WIDTH * (1 + level / _METER_RANGE))
         return f"{line:<41}  [{meter:<{_METER_WIDTH}}] {level:3.0f} dB"

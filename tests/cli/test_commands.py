@@ -125,7 +125,7 @@ def test_inspect_and_help_load_neither_numba_nor_portaudio():
     lines = [["--help"], ["listen", "--help"], ["check", "--help"], ["inspect", MINUET, "--pages", "1,A"]]
     code = (
         f"import sys; from follower.cli.main import run; assert not any(map(run, {lines}))\n"
-        "assert not {'numba', 'sounddevice', 'aiohttp'} & set(sys.modules)"
+        "assert not {'numba', 'sounddevice', 'aiohttp', 'rich'} & set(sys.modules)"
     )
     out = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout
     assert "Minuet in G" in out and "2: bars 17-32" in out
@@ -171,7 +171,7 @@ def test_a_terminal_gets_a_live_line_takes_keys_and_is_left_as_it_was(minuet_wav
         finally:
             os.write(ours, b"q")
         assert ended(daemon)[0] == 0
-    assert b"\r\x1b[K[-" in screen and termios.tcgetattr(theirs) == mode
+    assert b"%  " in screen and termios.tcgetattr(theirs) == mode
     os.close(theirs)
 
 
