@@ -28,7 +28,7 @@ def cache_folder() -> Path:
 
 
 class Cached:
-    """One entry, named after all that it depends on: the content of files, and other bytes."""
+    """One cache entry. Its key is a digest of `sources`: the content of files, and other bytes."""
 
     def __init__(self, kind: str, *sources: Path | bytes, folder: Path | None = None) -> None:
         name = hashlib.sha256(b"".join(map(_digest, sources))).hexdigest()

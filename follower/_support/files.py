@@ -1,4 +1,4 @@
-"""Reading the files that people type, and writing without destroying anything."""
+"""Reading text and TOML files, and writing files atomically."""
 
 import json
 import os
@@ -90,12 +90,12 @@ def _identity(path: Path) -> object:
 
 
 def has_content(path: Path) -> bool:
-    """Whether writing there would lose anything: not so for a new name, an empty file, a device or a pipe."""
+    """Whether `path` is a regular file that is not empty."""
     return path.is_file() and path.stat().st_size > 0
 
 
 def new_draft(path: Path) -> Path:
-    """Create an empty file beside `path`, in plain sight, such as `trace.partial.csv`. It replaces none."""
+    """Create an empty file with an unused name beside `path`, such as `trace.partial.csv`."""
     target = Path(os.path.realpath(path))
     stem = target.stem.encode(errors="replace")[:_MAX_STEM_BYTES].decode(errors="ignore")
     for attempt in count(1):

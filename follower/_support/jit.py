@@ -1,16 +1,20 @@
-"""How every numba kernel is compiled and cached."""
+"""How every numba kernel is compiled and cached.
+
+Calls go through numba's own dispatcher, but the cache is ours. With `cache=True`, numba raises on a cut file
+or a full disk, runs damaged machine code, and misses edits outside the kernel's own file. Its public options
+choose only the folder and the time stamp, so `_MachineCode` uses private names: `_cache`, `_reduce` and
+`_rebuild`. If a numba changes them, kernels still run, and are compiled in each process.
+"""
 
 import inspect
 import pickle
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
-from numba.core.serialize import dumps
 
 from follower._support.cache import PACKAGE, Cached, code_key
 
@@ -23,7 +27,8 @@ _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"}, "error_mo
 def kernel(function: Function) -> Function:
     """Compile a module's function on first call, keep the machine code on disk, and release the GIL."""
     dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
-    dispatcher._cache = _MachineCode(function)  # numba has no public way to choose a cache
+    with suppress(AttributeError):
+        dispatcher._cache = _MachineCode(function, dispatcher._cache)
     return cast(Function, dispatcher)
 
 
@@ -34,34 +39,37 @@ def inner(function: Function) -> Function:
     )
 
 
-class _MachineCode(NullCache):  # type: ignore[misc]
-    """The cache of one kernel.
+class _MachineCode:
+    """The cache of one kernel. Any error in loading or saving counts as a miss."""
 
-    numba's own raises on a cut file or a full disk, runs damaged machine code, and notices an edit only in
-    the kernel's own file.
-    """
-
-    def __init__(self, function: Callable[..., object]) -> None:
+    def __init__(self, function: Callable[..., object], no_cache: object) -> None:
         self._name = f"{function.__module__}.{function.__qualname__}"
         self._code = code_key(inspect.getfile(function))
+        self._no_cache = no_cache
+
+    def __getattr__(self, name: str) -> Any:
+        """All else that the dispatcher asks is answered by the empty cache that it came with."""
+        return getattr(self._no_cache, name)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
-        for entry in self._entries(signature, context.codegen()):
-            if data := entry.recall():
-                return CompileResult._rebuild(context, *pickle.loads(data))
+        with suppress(Exception):
+            context.refresh()
+            for entry in self._entries(signature, context.codegen()):
+                if data := entry.recall():
+                    return numba.core.compiler.CompileResult._rebuild(context, *pickle.loads(data))
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        if compiled.library.has_dynamic_globals:  # addresses that hold only in this process
-            return
-        data = dumps(compiled._reduce())
-        for entry in self._entries(signature, compiled.codegen):
-            if entry.remember(data):
+        with suppress(Exception):
+            if compiled.library.has_dynamic_globals:  # addresses that hold only in this process
                 return
+            data = numba.core.serialize.dumps(compiled._reduce())
+            for entry in self._entries(signature, compiled.codegen):
+                if entry.remember(data):
+                    return
 
     def _entries(self, signature: Any, codegen: Any) -> Iterator[Cached]:
-        """Beside the code, as Python keeps its own; failing that, in the user's cache."""
+        """Where the code may be kept: in the package's `__pycache__`, else in the user's cache folder."""
         target = codegen.magic_tuple(), sys.version, numba.__version__, np.__version__
         key = repr((self._name, signature, target)).encode()
         for folder in (PACKAGE / "__pycache__", None):

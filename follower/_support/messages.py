@@ -1,4 +1,4 @@
-"""Pieces of the lines that people read."""
+"""Helpers for wording messages."""
 
 
 def reason(error: BaseException) -> str:
@@ -8,7 +8,7 @@ def reason(error: BaseException) -> str:
 
 
 def printable(text: str) -> str:
-    """One line that cannot steer a terminal."""
+    """The text with line breaks and control characters replaced by spaces."""
     return "".join(character if character.isprintable() else " " for character in text)
 
 

@@ -1,7 +1,7 @@
 """Which existing files an output may replace: those that follower wrote, as the same kind of output.
 
-A file's form cannot tell, since corrected note times or a user's own labels look just like ours. So the
-digest of each output is kept, as the name of an empty file in the user's state folder.
+A file's format does not show who wrote it: corrected note times or a user's own labels look just like ours.
+So the digest of each output is kept, as the name of an empty file in the user's state folder.
 """
 
 import hashlib
@@ -19,7 +19,7 @@ Kind = Literal["trace", "report", "notes", "labels", "midi", "stereo"]  # as the
 
 @contextmanager
 def writing_output(path: Path, kind: Kind) -> Iterator[Path]:
-    """As `replacing`, and the finished content is remembered as follower's own."""
+    """As `replacing`, and the digest of the finished file is recorded."""
     with replacing(path) as draft:
         yield draft
         if draft.is_file():

@@ -53,7 +53,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _aloud(samples: Samples, say: Callable[[str], None]) -> Iterator[Samples]:
-    """The sound starts when the follower asks for the samples."""
+    """Yield the samples, and start playing them at that moment."""
     from follower.inputs.devices import portaudio
 
     try:

@@ -22,6 +22,7 @@ COMMANDS = {
     "devices": "list the audio inputs",
     "apps": "list the apps that --app can drive",
     "demo": "follow a bundled piece, with no microphone and no files",
+    "compile": "compile the tracker now, so that the first run starts quickly",
 }
 
 # The matrices are small, and the idle threads of a BLAS pool spin.
@@ -29,7 +30,7 @@ _THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THR
 
 
 class _StoreOnce(argparse.Action):
-    """argparse's own action keeps the last of several values, without a word."""
+    """Refuses an option that is given twice with different values. argparse would keep the last."""
 
     _given = False
 

@@ -38,7 +38,7 @@ def add_settings(parser: ArgumentParser, *sections: type, only: Collection[str] 
 
 
 def spelled_out(words: Sequence[str]) -> list[str]:
-    """argparse would take the score after `--view` for its port, and `-,1,13` for an option."""
+    """Add `=` where argparse would misread: a score after `--view` as its port, `-,1,13` as an option."""
     spelled: list[str] = []
     for word in words:
         if spelled[-1:] == ["--view"] and Path(word).suffix[1:2].isalpha() and not word.startswith("-"):

@@ -58,7 +58,7 @@ def keeping_json_clean(arguments: Namespace) -> AbstractContextManager[object]:
 
 
 class Review:
-    """Checks all that it can before the run, so that no long run ends in a refusal."""
+    """The evaluation and report of a run. Their options and files are checked before the run starts."""
 
     def __init__(self, arguments: Namespace, playing: Playing, outputs: Iterable[Output] = ()) -> None:
         from follower.daemon.pieces import inputs_of

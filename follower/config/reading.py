@@ -60,7 +60,7 @@ def read_input_settings(options: Mapping[str, object], config: Path | None) -> I
 
 
 def _entry_for(score: Path, pieces: list[Fields], recorded: bool) -> Fields:
-    """A score that is named beside a set list keeps the settings that it has there."""
+    """The settings that the set list or the recorded run has for `score`, if any."""
     if recorded and len(pieces) > 1:
         raise FollowerError("this run followed a set list: replay it without naming a score")
     same = (piece for piece in pieces if recorded or piece.get("score", Path()).resolve() == score.resolve())

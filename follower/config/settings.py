@@ -92,7 +92,7 @@ class OutputSettings:
 
     @property
     def wants_viewer(self) -> bool:
-        """Each of the viewer's own options implies it."""
+        """Whether --view or any other option of the viewer is given."""
         return self.view is not None or self.open or self.share or self.teach or bool(self.show_part)
 
 

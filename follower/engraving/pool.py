@@ -1,4 +1,4 @@
-"""Engraved pages, ordered from child processes and kept for the stands that show them."""
+"""Runs the engraver processes, and keeps their pages for the stands that show them."""
 
 import asyncio
 import json

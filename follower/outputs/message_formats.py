@@ -47,12 +47,12 @@ class Values(dict[str, Value]):
 
 @dataclass(frozen=True)
 class Template:
-    """Words are split before they are filled, so a value never becomes several words or another field."""
+    """A message split into words. Values are filled in afterwards, so none can add words or fields."""
 
     words: tuple[str, ...]  # quotes kept
 
     def fill(self, values: Mapping[str, Value]) -> list[Value]:
-        """A field by itself keeps its type, a bare number is a number, and the rest is text."""
+        """The words with values filled in. A lone field keeps its type, and a bare number is a number."""
         filled = [_fill(word, values) for word in self.words]
         if self.words[0].startswith("/"):
             safe = {name: _NOT_IN_AN_ADDRESS.sub("_", str(value)) for name, value in values.items()}

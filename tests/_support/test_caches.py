@@ -10,7 +10,10 @@ import sys
 from pathlib import Path
 
 import numba
+import numpy as np
 import pytest
+import soundfile
+from rig import FOLLOWER, MINUET
 
 from follower._support import cache, jit, vectors
 from follower.inputs import recording
@@ -68,6 +71,27 @@ def test_the_users_cache_stands_in_and_then_none_at_all(folders):
     shutil.rmtree(user)
     user.touch()
     assert [run_afresh(), run_afresh()] == [True, True]
+
+
+@pytest.mark.parametrize("name", ["_reduce", "_rebuild"])
+def test_a_numba_without_these_private_names_only_loses_the_cache(folders, monkeypatch, name):
+    monkeypatch.delattr(numba.core.compiler.CompileResult, name)
+    assert [run_afresh(), run_afresh()] == [True, True]
+
+
+def test_after_the_compile_command_no_other_command_compiles(minuet_wav, tmp_path):
+    samples, _ = soundfile.read(minuet_wav, frames=300_000)
+    soundfile.write(stereo := tmp_path / "stereo.flac", np.c_[samples, samples], 44100)
+    lines = [["replay", MINUET, str(stereo)], ["align", MINUET, str(minuet_wav)]]
+    code = f"""if True:
+        from numba.core import event
+        from follower.cli.main import run
+        with event.install_recorder("numba:compile") as compiled:
+            assert not any(map(run, {lines}))
+        assert not compiled.buffer, {{each.data["dispatcher"] for _, each in compiled.buffer}}
+    """
+    subprocess.run([*FOLLOWER, "compile"], check=True)
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_a_full_disk_only_costs_time_and_leaves_no_stub(tmp_path):
