@@ -12,7 +12,9 @@ from follower.core import arguments
 from follower.core.listening import Listener
 from follower.errors import FollowerError
 from follower.features.pitch import STANDARD_PITCH
-from follower.inputs.recording import Recording
+from follower.inputs.midi_block import MIDI_RATE, MidiBlock
+from follower.inputs.midi_recording import MidiRecording
+from follower.inputs.performance import open_performance
 from follower.position import FRAMES_PER_SECOND
 from follower.reference.earlier import EarlierTake
 from follower.reference.rendering import Progress
@@ -29,7 +31,7 @@ _HEARD_LATE_S = 0.01  # the median on synthesized playing, whose onsets are know
 
 def align(
     score: Score,
-    audio: str | os.PathLike[str] | ArrayLike,
+    audio: str | os.PathLike[str] | ArrayLike | MidiBlock,
     rate: int | None = None,
     *,
     route: Route | Repeats | None = None,
@@ -40,13 +42,46 @@ def align(
     progress: Progress | None = None,
     parameters: Parameters = HINDSIGHT,
 ) -> Alignment:
-    """`audio` is a file, or samples at `rate`. The options are those of `Follower`."""
+    """Align a whole performance with its score, with hindsight.
+
+    Parameters
+    ----------
+    score : Score
+        From `load_score`.
+    audio : path, np.ndarray [shape=(n,) or (n, channels)], or MidiBlock
+        A file of sound or of MIDI, or what such a file holds.
+    rate : int, optional
+        Samples a second. Only an array needs it.
+    route, pitch, transpose, parts, reference
+        As for `Follower`.
+    progress : callable, optional
+        Is told from 0 to 1 how much has been aligned.
+    parameters : Parameters
+        The constants of the tracker, for benchmarks.
+
+    Returns
+    -------
+    alignment : Alignment
+        Its takes, and the time of each note and bar in them.
+
+    Raises
+    ------
+    FollowerError
+        If the file or an argument cannot be used. The message names the cause.
+
+    Examples
+    --------
+    >>> alignment = align(load_score("sonata.mxl"), "take.mid")
+    >>> len(alignment.takes)
+    1
+    """
     report = arguments.progress(progress)
 
-    def follow(blocks: Iterable[ArrayLike], rate: int, seconds: float) -> Alignment:
+    def follow(blocks: Iterable[ArrayLike | MidiBlock], rate: int, seconds: float, midi: bool) -> Alignment:
         listener = Listener(
             score,
             rate,
+            midi=midi,
             route=route,
             pitch=pitch,
             transpose=transpose,
@@ -73,12 +108,16 @@ def align(
         )
 
     if isinstance(audio, str | os.PathLike):
-        with Recording(audio) as recording:
-            return follow(recording.blocks(), recording.rate, recording.seconds)
+        with open_performance(audio) as recording:
+            midi = isinstance(recording, MidiRecording)
+            return follow(recording.blocks(), recording.rate, recording.seconds, midi)
+    if isinstance(audio, MidiBlock):
+        block = arguments.midi_block(audio)
+        return follow([block], arguments.input_rate(rate, midi=True), block.ticks / MIDI_RATE, midi=True)
     samples = arguments.samples(audio)
     if rate is None:
         raise FollowerError("samples need their rate: align(score, samples, rate)")
-    return follow([samples], rate, len(samples) / arguments.rate(rate))
+    return follow([samples], rate, len(samples) / arguments.rate(rate), midi=False)
 
 
 def cut_takes(onsets: Records, segments: Segments, duration: float, parameters: Parameters) -> Iterator[Take]:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from follower.alignment.result import Alignment
     from follower.cli.playing import Playing
     from follower.daemon.pieces import Plan
+    from follower.inputs.midi_block import MidiBlock
 
 _SETTINGS = (
     "pages", "lead", "repeats", "take", "skip", "cut", "part", "pitch", "transpose", "reference", "trace",
@@ -69,7 +70,7 @@ def _align_and_write(arguments: Namespace) -> int:
     with review.keeping_json_clean(arguments):
         playing.announce()
         console = Console()
-        with _as_one_file(playing) as audio, console.task("Aligning") as progress:
+        with _in_one_piece(playing) as audio, console.task("Aligning") as progress:
             alignment = _align(plan, audio, progress)
         track = _follow(alignment, plan, playing.settings.output.trace)
         if arguments.notes:
@@ -89,11 +90,14 @@ def _align_and_write(arguments: Namespace) -> int:
 
 
 @contextmanager
-def _as_one_file(playing: Playing) -> Iterator[Path]:
-    """A recorded run that is long, or that lost its input, lies in several."""
+def _in_one_piece(playing: Playing) -> Iterator[Path | MidiBlock]:
+    """A recorded run that is long, or that lost its input, lies in several files."""
     from follower.exports.mixdown import write_mixdown
     from follower.inputs.recording import Recording
 
+    if playing.midi is not None:
+        yield playing.midi
+        return
     first, *others = playing.run.audio_files if playing.run else [playing.path]
     with Recording(first):  # a bad file is refused before numba loads
         pass
@@ -105,7 +109,7 @@ def _as_one_file(playing: Playing) -> Iterator[Path]:
         yield whole
 
 
-def _align(plan: Plan, audio: Path, progress: Callable[[float], None] | None = None) -> Alignment:
+def _align(plan: Plan, audio: Path | MidiBlock, progress: Callable[[float], None] | None = None) -> Alignment:
     from follower.alignment.offline import align
 
     pitch, transpose = plan.settings.pitch, plan.settings.transpose

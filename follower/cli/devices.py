@@ -1,9 +1,10 @@
-"""List the audio inputs. --device takes any part of a name."""
+"""List the audio inputs and the MIDI ports. --device and --midi-in take any part of a name."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from follower._support.messages import counted, printable
-from follower.inputs.devices import inputs
+from follower.errors import FollowerError
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -11,7 +12,34 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    for device in inputs():
-        form = f"{counted(device.channels, 'channel')}, {device.rate} Hz"
-        print(f"{printable(device.name)}  ({form}{', the default' * device.is_default})")
+    """It fails only if there is no input of either kind."""
+    lines, problems = [], []
+    for listing in (_audio, _midi):
+        try:
+            lines += listing()
+        except FollowerError as error:
+            problems.append(str(error))
+    if not lines:
+        raise FollowerError("; ".join(problems))
+    print(*map(printable, lines), sep="\n")
+    for problem in problems:
+        print(f"follower: {printable(problem)}", file=sys.stderr)
     return 0
+
+
+def _audio() -> list[str]:
+    from follower.inputs.devices import inputs
+
+    return [
+        f"{name}  ({counted(channels, 'channel')}, {rate} Hz{', the default' * is_default})"
+        for _, name, rate, channels, is_default in inputs()
+    ]
+
+
+def _midi() -> list[str]:
+    from follower.inputs.midi_keyboard import midi_inputs
+
+    try:
+        return [f"{port}  (MIDI, for --midi-in)" for port in midi_inputs()]
+    except FollowerError as error:
+        raise FollowerError(f"MIDI keyboards cannot be listed: {error}") from None

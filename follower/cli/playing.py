@@ -1,14 +1,18 @@
-"""What `replay` and `align` are given to listen to: an audio file, or a run kept by --record."""
+"""What `replay` and `align` are given to listen to: an audio or MIDI file, or a run kept by --record."""
 
 from argparse import Namespace
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from follower.cli.options import given_options, settings_from
 from follower.daemon.journal import RecordedRun
+from follower.daemon.midi_journal import as_one_block
 from follower.daemon.pieces import plan_run
 from follower.errors import FollowerError
+from follower.inputs.midi_block import MidiBlock
+from follower.inputs.midi_recording import MidiRecording, is_midi
 from follower.inputs.recording import Recording, Samples
 from follower.outputs.console import Console
 
@@ -26,6 +30,15 @@ class Playing:
             self.settings = replace(self.settings, output=replace(self.settings.output, record=None))
         self.files = list(self.run.folder.iterdir()) if self.run else [self.path]
         self.plans = plan_run(self.settings, *self.files)
+        if (arguments.report or vars(arguments).get("stereo")) and self.midi is not None:
+            next(self.sound())  # a missing synthesizer is named now, and not after the run
+
+    @cached_property
+    def midi(self) -> MidiBlock | None:
+        """All the playing, if it is MIDI."""
+        if self.run:
+            return as_one_block(self.run.midi) if self.run.midi else None
+        return MidiRecording(self.path).whole() if is_midi(self.path) else None
 
     def announce(self) -> None:
         """Say which run was taken, if the folder of all runs was given."""
@@ -33,7 +46,12 @@ class Playing:
             Console().note(f"The latest run is {self.run.folder}")
 
     def sound(self) -> Iterator[tuple[int, Samples]]:
-        """All its blocks from the start, each with its rate."""
+        """All its blocks from the start, each with its rate. MIDI is played on a piano."""
+        if self.midi is not None:
+            from follower.exports.midi_sound import midi_sound
+
+            yield from midi_sound(self.midi)
+            return
         for path in self.run.audio_files if self.run else [self.path]:
             with Recording(path) as recording:
                 for block in recording.blocks():

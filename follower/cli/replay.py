@@ -1,4 +1,4 @@
-"""Follow a recording, at full speed or in real time. A recorded run or a folder of cases needs no SCORE."""
+"""Follow audio or a MIDI file, at full speed or in real time. A folder needs no SCORE."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> int:
         from follower.daemon.run import Run
         from follower.daemon.sources import Blocks, Paced, Replayed
         from follower.daemon.steps import Source
-        from follower.inputs.recording import Recording
+        from follower.inputs.performance import open_performance
 
         playing = Playing(arguments)
         settings, plans = playing.settings, playing.plans
@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> int:
         if playing.run:
             source = Replayed(playing.run)
         else:
-            audio = stack.enter_context(Recording(playing.path))
+            audio = stack.enter_context(open_performance(playing.path))
             source = Blocks(audio.rate, audio.channels, audio.seconds, audio.blocks())
         if review.wants_review(arguments):
             from follower.alignment.position_log import PositionLog
@@ -63,8 +63,8 @@ def run(arguments: Namespace) -> int:
 
 def _track(plan: Plan, audio: Path) -> PositionLog:
     from follower.alignment.position_log import PositionLog
-    from follower.inputs.recording import Recording
+    from follower.inputs.performance import open_performance
 
-    with Recording(audio) as recording:
+    with open_performance(audio) as recording:
         follower = plan.follower(recording.rate)
         return PositionLog(position for block in recording.blocks() for position in follower.feed(block))

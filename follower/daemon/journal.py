@@ -1,4 +1,4 @@
-"""The folder of a recorded run: its scores, its audio, and a journal of all its other steps."""
+"""The folder of a recorded run: its scores, its audio, and a journal of all its other steps, MIDI too."""
 
 import json
 import shutil
@@ -19,10 +19,12 @@ from follower._support.messages import reason
 from follower.config.reading import Fields, read_table
 from follower.config.schema import as_table
 from follower.config.settings import PieceSettings
+from follower.daemon.midi_journal import Clock, Entry, Received, entries_of, steps_of
 from follower.daemon.pieces import Plan
 from follower.daemon.steps import Lost, Opened, Step, Tick
 from follower.errors import FollowerError
 from follower.events import ChoosePiece, GoTo, LookAt, NextPage, Notice, Pause, PreviousPage, Resume, TurnTo
+from follower.inputs.midi_block import MIDI_RATE, MidiBlock
 from follower.inputs.recording import Recording, Samples
 
 VERSION = 1
@@ -36,6 +38,8 @@ _KINDS: dict[str, tuple[type, tuple[type, ...]]] = {
     "open": (Opened, (int, int)),
     "lost": (Lost, ()),
     "tick": (Tick, ()),
+    "midi": (Received, (int, int, int)),
+    "clock": (Clock, ()),
     "notice": (Notice, (str,)),
     "goto": (GoTo, (str,)),
     "next": (NextPage, ()),
@@ -78,6 +82,8 @@ class Recorder:
         for step in steps:
             if isinstance(step, np.ndarray):
                 self._write_audio(step)
+            elif isinstance(step, MidiBlock):
+                self._write_midi(step)
             else:
                 self._write_step(step)
         self._broken = False
@@ -86,6 +92,9 @@ class Recorder:
         with self._journal:
             if self._audio:
                 self._audio.close()
+            elif self._form.rate == MIDI_RATE:
+                if not self._broken:
+                    self._write_step(Clock())
             else:  # the run never began
                 shutil.rmtree(self.folder)
 
@@ -109,16 +118,26 @@ class Recorder:
         self._journal.flush()
 
     def _write_step(self, step: Any) -> None:
-        values = (step.bars.start, step.bars.stop) if isinstance(step, LookAt) else astuple(step)
-        if isinstance(step, Opened):
+        opens_audio = isinstance(step, Opened) and step.rate != MIDI_RATE
+        if opens_audio:
             if self._audio:
                 self._audio.close()
             self._files += 1
             self._audio = (self.folder / _audio_name(self._files)).open("xb")
-        self._write({"at": self._samples, "step": _NAMES[type(step)], "values": values})
+        self._write_entry(self._samples, step)
         if isinstance(step, Opened):
             self._form, self._samples = step, 0
+        if opens_audio:
             self._write_audio(np.empty((0, step.channels), np.float32))
+
+    def _write_entry(self, at: int, step: Any) -> None:
+        values = (step.bars.start, step.bars.stop) if isinstance(step, LookAt) else astuple(step)
+        self._write({"at": at, "step": _NAMES[type(step)], "values": values})
+
+    def _write_midi(self, block: MidiBlock) -> None:
+        for at, entry in entries_of(block, self._samples):
+            self._write_entry(at, entry)
+        self._samples += block.ticks
 
     def _write_audio(self, samples: Samples) -> None:
         rate, channels = self._form.rate, self._form.channels
@@ -166,11 +185,23 @@ class RecordedRun:
                 )
             self.pieces = [read_table(piece, [PieceSettings], path) for piece in head["pieces"]]
             self._entries = [(int(entry["at"]), _step(entry["step"], entry["values"])) for entry in entries]
+            self.midi = _midi_steps(self._entries)
         except FollowerError:
             raise
         except (ValueError, KeyError, TypeError, RecursionError):
             raise FollowerError(f"{path} is damaged, or is not the journal of a run") from None
-        files = sum(isinstance(step, Opened) for _, step in self._entries)
+        self.audio_files: list[Path] = []
+        if self.midi:
+            self.rate = MIDI_RATE
+            self.seconds = sum(step.ticks for step in self.midi if isinstance(step, MidiBlock)) / MIDI_RATE
+        else:
+            self._find_audio()
+
+    def steps(self) -> Iterator[Step]:
+        return iter(self.midi) if self.midi else self._audio_steps()
+
+    def _find_audio(self) -> None:
+        folder, files = self.folder, sum(isinstance(step, Opened) for _, step in self._entries)
         self.audio_files = [folder / _audio_name(number) for number in range(1, files + 1)]
         if self.audio_files and not _has_audio(self.audio_files[-1]):  # a kill came just as it began
             self.audio_files.pop()
@@ -183,7 +214,7 @@ class RecordedRun:
             with Recording(file) as audio:
                 self.rate, self.seconds = audio.rate, self.seconds + audio.seconds
 
-    def steps(self) -> Iterator[Step]:
+    def _audio_steps(self) -> Iterator[Step]:
         files, position = iter(self.audio_files), 0
         blocks: Iterator[Samples] = iter(())
         rest: Samples | None = None
@@ -193,12 +224,23 @@ class RecordedRun:
                     return  # a kill came between the journal and the audio
                 yield (part := rest[: at - position])
                 rest, position = rest[len(part) :], position + len(part)
+            assert not isinstance(step, Received | Clock)
             yield step
             if isinstance(step, Opened):
                 blocks, rest, position = _blocks(next(files, None)), None, 0
         if rest is not None:
             yield rest
         yield from blocks
+
+
+def _midi_steps(entries: list[Entry]) -> list[Step]:
+    """All the steps of a run on a keyboard, and none of one with sound."""
+    rates = {step.rate for _, step in entries if isinstance(step, Opened)}
+    if rates == {MIDI_RATE}:
+        return list(steps_of(entries))
+    if any(isinstance(step, Received | Clock) for _, step in entries):
+        raise ValueError(rates)
+    return []
 
 
 def _when_made(folder: Path) -> float:
@@ -223,9 +265,9 @@ def _blocks(path: Path | None) -> Iterator[Samples]:
             yield from audio.blocks()
 
 
-def _step(name: str, values: list[Any]) -> Step:
+def _step(name: str, values: list[Any]) -> Step | Received | Clock:
     kind, types = _KINDS[name]
     if tuple(map(type, values)) != types:
         raise ValueError(name)
-    step: Step = LookAt(range(*values)) if kind is LookAt else kind(*values)
+    step: Step | Received | Clock = LookAt(range(*values)) if kind is LookAt else kind(*values)
     return step

@@ -12,6 +12,7 @@ from follower.config.settings import PieceSettings, Settings
 from follower.daemon.cue_lists import cues_of, distinct_marks
 from follower.errors import FollowerError
 from follower.events import Piece
+from follower.inputs.midi_block import MIDI_RATE
 from follower.pages.maps.choosing import find_page_map, page_map_path
 from follower.score.load import load_score
 from follower.score.names import find_bar, find_part
@@ -46,6 +47,7 @@ class Plan:
         return Follower(
             self.piece.score,
             rate,
+            midi=rate == MIDI_RATE,
             pages=self.piece.pages,
             lead=self.piece.lead,
             start=self.piece.start,

@@ -8,7 +8,8 @@ import numpy as np
 
 from follower.daemon.steps import Opened, Source, Step, Tick
 from follower.events import Notice
-from follower.inputs.recording import Samples
+from follower.inputs.midi_block import MidiBlock
+from follower.inputs.performance import Block
 from follower.position import FRAMES_PER_SECOND
 
 _OLD_NOTICE = "When this was recorded: "
@@ -19,7 +20,7 @@ class Blocks:
     rate: int
     channels: int
     seconds: float
-    blocks: Iterable[Samples]
+    blocks: Iterable[Block]
 
     def steps(self) -> Iterator[Step]:
         yield Opened(self.rate, self.channels)
@@ -59,7 +60,7 @@ class Paced:
     def _timed(self) -> Iterator[tuple[float, Step | None]]:
         rate = self.rate
         for step in self._source.steps():
-            if isinstance(step, np.ndarray):
+            if isinstance(step, np.ndarray | MidiBlock):
                 hop = rate // FRAMES_PER_SECOND
                 for start in range(0, len(step), hop):
                     yield min(hop, len(step) - start) / rate, step[start : start + hop]

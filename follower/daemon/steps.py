@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from follower.events import Command, Notice
-from follower.inputs.recording import Samples
+from follower.inputs.performance import Block
 
 
 @dataclass(frozen=True, slots=True)
 class Opened:
-    """The samples that follow have this form."""
+    """The blocks that follow have this form. At MIDI_RATE they are MIDI, and otherwise samples."""
 
     rate: int
     channels: int
@@ -26,7 +26,7 @@ class Tick:
     """A second has passed without input."""
 
 
-Step = Samples | Opened | Lost | Tick | Command | Notice
+Step = Block | Opened | Lost | Tick | Command | Notice
 
 
 class Source(Protocol):

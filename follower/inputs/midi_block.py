@@ -6,6 +6,10 @@ from dataclasses import dataclass
 MIDI_RATE = 1000  # ticks a second; no audio has this rate, so it also marks an input as MIDI
 NOTE_OFF, NOTE_ON, CONTROL = 0x80, 0x90, 0xB0
 KINDS_FOLLOWED = (NOTE_OFF, NOTE_ON, CONTROL)
+DRUM_CHANNEL = 9  # from 0; a digital piano's metronome and rhythms play there
+SUSTAIN, SOSTENUTO, SOUND_OFF, RESET_CONTROLS = 64, 66, 120, 121  # controllers
+NOTES_OFF = 123  # and each controller above it
+PEDAL_DOWN = 64  # the least value of a pedal that is down
 
 Message = tuple[int, int, int, int]  # the tick within its block, then the status byte and two data bytes
 
@@ -37,5 +41,5 @@ class MidiBlock:
 
     def __getitem__(self, span: slice) -> "MidiBlock":
         start, stop, _ = span.indices(self.ticks)
-        inside = [(tick - start, *data) for tick, *data in self.messages if start <= tick < stop]
-        return MidiBlock(max(stop - start, 0), inside)  # type: ignore[arg-type]
+        kept = [(tick - start, status, a, b) for tick, status, a, b in self.messages if start <= tick < stop]
+        return MidiBlock(max(stop - start, 0), kept)

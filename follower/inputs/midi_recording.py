@@ -15,6 +15,7 @@ from follower.score.load import MIDI
 from follower.score.midi.channels import Channels
 from follower.score.midi.messages import TEMPO, read_tracks
 
+MIDI_SUFFIXES = {".mid", ".midi"}
 MOST_HOURS = 24
 
 _FIRST_TEMPO = 500_000  # microseconds a quarter, until the file says otherwise
@@ -24,7 +25,9 @@ _HEAD_BYTES = 24
 
 
 def is_midi(path: str | os.PathLike[str]) -> bool:
-    """By its content. False if it cannot be read, or is a pipe, whose bytes can be read only once."""
+    """By its name or its content. A pipe is not looked into, since its bytes can be read only once."""
+    if Path(path).suffix.lower() in MIDI_SUFFIXES:
+        return True
     try:
         if not Path(path).is_file():
             return False
@@ -76,16 +79,15 @@ class MidiRecording:
 
     def blocks(self, length: int | None = None) -> Iterator[MidiBlock]:
         """Blocks of `length` milliseconds; the last may be shorter."""
-        return cut_blocks(self._messages, self._ticks, length)
+        messages, length = self._messages, length or _BLOCK_TICKS
+        for start in range(0, self._ticks, length):
+            stop = min(start + length, self._ticks)
+            inside = messages[bisect_left(messages, (start,)) : bisect_left(messages, (stop,))]
+            yield MidiBlock(stop - start, [(tick - start, status, a, b) for tick, status, a, b in inside])
 
-
-def cut_blocks(messages: list[Message], ticks: int, length: int | None = None) -> Iterator[MidiBlock]:
-    """`messages` are in order, and timed from the start of all `ticks`."""
-    length = length or _BLOCK_TICKS
-    for start in range(0, ticks, length):
-        stop = min(start + length, ticks)
-        inside = messages[bisect_left(messages, (start,)) : bisect_left(messages, (stop,))]
-        yield MidiBlock(stop - start, [(tick - start, status, a, b) for tick, status, a, b in inside])
+    def whole(self) -> MidiBlock:
+        """All of it as one block."""
+        return MidiBlock(self._ticks, self._messages)
 
 
 def _read(data: bytes) -> list[Message]:

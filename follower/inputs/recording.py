@@ -105,7 +105,9 @@ class Recording:
             raise FollowerError(f"cannot read {self.path}: {reason(error)}") from None
         if not head:
             raise FollowerError(f"{self.path} is empty")
-        if self.path.suffix.lower() in SCORE_SUFFIXES or head == b"MThd":
+        if head == b"MThd":
+            raise FollowerError(f"{self.path} is MIDI, and this needs a recording of sound")
+        if self.path.suffix.lower() in SCORE_SUFFIXES:
             raise FollowerError(f"{self.path} is a score, not a recording: the score comes first")
         if promised and size + _SLACK_BYTES < promised:
             raise FollowerError(f"{self.path} is cut short: it has {size} of its {promised} bytes")

@@ -9,7 +9,20 @@ from follower._support.arrays import Float32s, Indices, Record, Records, as_reco
 from follower._support.jit import inner, kernel
 from follower.activations import BANDS, HELD, ONSET_AGES, OUTPUT_OF_AGE, OUTPUTS, band_of
 from follower.features.frames import SILENCE_DB
-from follower.inputs.midi_block import CONTROL, MIDI_RATE, NOTE_OFF, NOTE_ON, MidiBlock
+from follower.inputs.midi_block import (
+    CONTROL,
+    DRUM_CHANNEL,
+    MIDI_RATE,
+    NOTE_OFF,
+    NOTE_ON,
+    NOTES_OFF,
+    PEDAL_DOWN,
+    RESET_CONTROLS,
+    SOSTENUTO,
+    SOUND_OFF,
+    SUSTAIN,
+    MidiBlock,
+)
 from follower.observation.evidence import Evidence
 from follower.observation.interface import Templates
 from follower.observation.midi_parameters import LOUDEST_DB, RELEASE_DB, RING_DB, VELOCITY_DB, KeyParameters
@@ -17,9 +30,7 @@ from follower.position import FRAMES_PER_SECOND
 
 _FRAME_TICKS = MIDI_RATE // FRAMES_PER_SECOND
 _BLOCK_FRAMES = 100  # keeps the working arrays small, however much is fed at once
-_PITCHES, _DRUM_CHANNEL = 128, 9
-_SUSTAIN, _SOSTENUTO, _PEDAL_DOWN = 64, 66, 64
-_SOUND_OFF, _RESET_CONTROLS, _NOTES_OFF = 120, 121, 123  # the controllers above 123 end all notes too
+_PITCHES = 128
 _BAND_OF_PITCH = band_of(np.arange(_PITCHES))
 _AGE_BITS = tuple(sum(1 << age for age in ages) for ages in ONSET_AGES)
 _ALL_AGES = (1 << len(OUTPUT_OF_AGE)) - 1
@@ -94,7 +105,7 @@ def _activate(
 def _receive(keyboard: Record, message: Indices, parameters: Record) -> None:
     tick, kind, number, value = message[0], message[1] & 0xF0, message[2], message[3]
     channel = 1 << (message[1] & 0x0F)
-    if channel == 1 << _DRUM_CHANNEL:
+    if channel == 1 << DRUM_CHANNEL:
         return
     if kind == NOTE_ON and value:
         keyboard.down[number] |= channel
@@ -104,7 +115,7 @@ def _receive(keyboard: Record, message: Indices, parameters: Record) -> None:
     elif kind in (NOTE_ON, NOTE_OFF):
         keyboard.down[number] &= ~channel
     elif kind == CONTROL:
-        _control(keyboard, channel, number, value >= _PEDAL_DOWN)
+        _control(keyboard, channel, number, value >= PEDAL_DOWN)
 
 
 @inner
@@ -120,14 +131,14 @@ def _strike(keyboard: Record, band: int, tick: int, parameters: Record) -> None:
 
 @inner
 def _control(keyboard: Record, channel: int, number: int, is_down: bool) -> None:
-    pressed = channel if is_down and number != _RESET_CONTROLS else 0
-    if number in (_SUSTAIN, _RESET_CONTROLS):
+    pressed = channel if is_down and number != RESET_CONTROLS else 0
+    if number in (SUSTAIN, RESET_CONTROLS):
         keyboard.sustain = keyboard.sustain & ~channel | pressed
-    if number in (_SOSTENUTO, _RESET_CONTROLS) and pressed != keyboard.sostenuto & channel:
+    if number in (SOSTENUTO, RESET_CONTROLS) and pressed != keyboard.sostenuto & channel:
         keyboard.sostenuto ^= channel
         for pitch in range(_PITCHES):
             keyboard.caught[pitch] = keyboard.caught[pitch] & ~channel | keyboard.down[pitch] & pressed
-    if number == _SOUND_OFF or number >= _NOTES_OFF:
+    if number == SOUND_OFF or number >= NOTES_OFF:
         for pitch in range(_PITCHES):
             keyboard.down[pitch] &= ~channel
 

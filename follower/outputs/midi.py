@@ -1,19 +1,22 @@
 """MIDI messages, written as mido writes them: `note_on channel=0 note=60`."""
 
-import re
 import threading
 from collections.abc import Iterable, Sequence
 
 import mido
 
-from follower._support.system import missing_extra
+from follower._support.midi_ports import (
+    PORT_ERRORS,
+    WATCH_SECONDS,
+    PortList,
+    find_port,
+    find_port_again,
+    opening_ports,
+)
 from follower.errors import FollowerError
 from follower.outputs.message_formats import Value
 
 OWN_PORT = "follower"
-
-_WATCH_SECONDS = 0.05  # far less than a device takes to reconnect
-_PORT_ERRORS = (OSError, SystemError, RuntimeError)  # rtmidi's errors derive from all three
 
 
 class MidiPort:
@@ -22,14 +25,10 @@ class MidiPort:
     def __init__(self, name: str, examples: Iterable[Sequence[Value]]) -> None:
         for example in examples:
             _message(example)
-        try:
+        with opening_ports():
             self._port = (
                 _Device(name) if name else mido.open_output(OWN_PORT, virtual=True, client_name=OWN_PORT)
             )
-        except ImportError:
-            raise FollowerError(missing_extra("midi")) from None
-        except _PORT_ERRORS as error:
-            raise FollowerError(f"cannot open a MIDI port: {error}") from None
 
     def deliver(self, messages: Iterable[Sequence[Value]]) -> None:
         """Raises OSError while the named port is away."""
@@ -47,13 +46,10 @@ class _Device:
     """
 
     def __init__(self, name: str) -> None:
-        import rtmidi  # type: ignore[import-untyped]
-
         self._name = name
-        # One client for all listings: mido makes two for each, which takes 0.2 s on JACK.
-        self._lister = rtmidi.MidiOut(getattr(rtmidi, f"API_{mido.backend.api}", rtmidi.API_UNSPECIFIED))
+        self._ports = PortList(inputs=False)
         # The last is in use. The others stay open, as RtMidi can crash in closing a JACK port.
-        self._connections = [mido.open_output(_find(name, self._lister.get_ports()))]
+        self._connections = [mido.open_output(find_port(name, self._ports.names()))]
         self._away = False
         self._lock, self._closing = threading.Lock(), threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="MIDI ports", daemon=True)
@@ -70,42 +66,33 @@ class _Device:
         self._closing.set()
         self._watcher.join()
         self._disconnect()
-        self._lister.delete()
+        self._ports.close()
 
     def _watch(self) -> None:
-        while not self._closing.wait(_WATCH_SECONDS):
+        while not self._closing.wait(WATCH_SECONDS):
             with self._lock:
                 self._reconnect()
 
     def _reconnect(self) -> None:
         try:
-            ports = [port for port in self._lister.get_ports() if port]  # one that just left has no name
-        except _PORT_ERRORS:
+            ports = self._ports.names()
+        except PORT_ERRORS:
             return
         self._away |= self._connections[-1].name not in ports
         if not self._away:
             return
-        last = self._connections[-1].name
-        # ALSA ends a name with an address, which may change when the device comes back.
-        name = last if last in ports else re.sub(r" \d+:\d+$", "", self._name)
         try:
-            self._connections.append(mido.open_output(_find(name, ports)))
+            port = find_port_again(self._name, self._connections[-1].name, ports)
+            self._connections.append(mido.open_output(port))
             self._away = False
         except FollowerError:
             pass  # not back yet
-        except _PORT_ERRORS:
+        except PORT_ERRORS:
             self._disconnect()  # Windows opens a port only once
 
     def _disconnect(self) -> None:
         for connection in self._connections:
             connection.close()
-
-
-def _find(name: str, ports: list[str]) -> str:
-    found = [name] if name in ports else [port for port in ports if name.casefold() in port.casefold()]
-    if len(found) != 1:
-        raise FollowerError(f"{name!r} does not name one MIDI port of these: {'; '.join(ports) or 'none'}")
-    return found[0]
 
 
 def _message(words: Sequence[Value]) -> mido.Message:
