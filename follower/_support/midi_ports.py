@@ -16,6 +16,10 @@ WATCH_SECONDS = 0.05  # between listings: far less than a device takes to reconn
 _STDERR = 2
 
 
+class MissingExtra(FollowerError):
+    """The library for MIDI ports is not installed."""
+
+
 class PortList:
     """The ports to read from, or else those to send to. Make it inside `opening_ports`."""
 
@@ -39,7 +43,7 @@ def opening_ports() -> Iterator[None]:
     try:
         yield
     except ImportError:
-        raise FollowerError(missing_extra("midi")) from None
+        raise MissingExtra(missing_extra("midi")) from None
     except PORT_ERRORS as error:
         raise FollowerError(f"cannot open a MIDI port: {error}") from None
 

@@ -23,7 +23,7 @@ _QUIET_SHARE = 0.25
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("audio", metavar="AUDIO", type=Path, nargs="?", help="in place of the microphone")
     parser.add_argument("--seconds", default=SECONDS, help="how long to listen (default %(default)s)")
-    add_settings(parser, InputSettings)
+    add_settings(parser, InputSettings, only=("device", "channels"))
 
 
 def run(arguments: Namespace) -> int:

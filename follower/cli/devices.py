@@ -13,12 +13,20 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     """It fails only if there is no input of either kind."""
+    from follower._support.midi_ports import MissingExtra
+    from follower.inputs.midi_keyboard import midi_inputs
+
     lines, problems = [], []
-    for listing in (_audio, _midi):
-        try:
-            lines += listing()
-        except FollowerError as error:
-            problems.append(str(error))
+    try:
+        lines += _audio()
+    except FollowerError as error:
+        problems.append(str(error))
+    try:
+        lines += [f"{port}  (MIDI, for --midi-in)" for port in midi_inputs()]
+    except MissingExtra as error:
+        problems.append(f"MIDI keyboards are not listed, as {error}")
+    except FollowerError:
+        pass  # a system without MIDI has no ports
     if not lines:
         raise FollowerError("; ".join(problems))
     print(*map(printable, lines), sep="\n")
@@ -34,12 +42,3 @@ def _audio() -> list[str]:
         f"{name}  ({counted(channels, 'channel')}, {rate} Hz{', the default' * is_default})"
         for _, name, rate, channels, is_default in inputs()
     ]
-
-
-def _midi() -> list[str]:
-    from follower.inputs.midi_keyboard import midi_inputs
-
-    try:
-        return [f"{port}  (MIDI, for --midi-in)" for port in midi_inputs()]
-    except FollowerError as error:
-        raise FollowerError(f"MIDI keyboards cannot be listed: {error}") from None

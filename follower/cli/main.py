@@ -19,7 +19,7 @@ COMMANDS = {
     "align": "align a whole recording, looking ahead",
     "inspect": "show a score's bars, parts, repeats and pages as they were understood",
     "check": "do a sound check",
-    "devices": "list the audio inputs",
+    "devices": "list the audio inputs and MIDI keyboards",
     "apps": "list the apps that --app can drive",
     "demo": "follow a bundled piece, with no microphone and no files",
     "compile": "compile the tracker now, so that the first run starts quickly",

@@ -10,7 +10,7 @@ from follower.config.reading import Fields, read_settings
 from follower.config.schema import options_of
 from follower.config.settings import InputSettings, OutputSettings, PieceSettings, Settings
 
-_TITLES = {PieceSettings: "the piece", InputSettings: "the microphone", OutputSettings: "where the pages go"}
+_TITLES = {PieceSettings: "the piece", InputSettings: "the input", OutputSettings: "where the pages go"}
 _PREFIX = "setting:"
 
 

@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> int:
         if playing.run:
             source = Replayed(playing.run)
         else:
-            audio = stack.enter_context(open_performance(playing.path))
+            stack.enter_context(audio := open_performance(playing.path))
             source = Blocks(audio.rate, audio.channels, audio.seconds, audio.blocks())
         if review.wants_review(arguments):
             from follower.alignment.position_log import PositionLog

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 Output = tuple[Kind, Path | None]
 
 FAILED, UNMET, INTERRUPTED = 1, 3, 130  # exit statuses
-AUDIO_HELP = "an audio file, a folder kept by --record, or a folder of cases"
+AUDIO_HELP = "an audio or MIDI file, a folder kept by --record, or a folder of cases"
 
 
 def add_review(parser: ArgumentParser) -> None:

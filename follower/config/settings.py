@@ -70,6 +70,7 @@ class PieceSettings:
 class InputSettings:
     device: str | None = setting(None, values.text, "NAME", "part of a name from `follower devices`")
     channels: int | None = setting(None, values.whole_number(1, 128), "N", "use its first N channels")
+    midi_in: str | None = setting(None, values.text, "NAME", "follow the MIDI keyboard with this in its name")
 
 
 @dataclass(frozen=True)

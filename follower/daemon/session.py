@@ -26,7 +26,8 @@ from follower.events import (
     Status,
     TurnTo,
 )
-from follower.inputs.recording import Samples
+from follower.inputs.midi_block import MIDI_RATE, MidiBlock
+from follower.inputs.performance import Block
 from follower.pages.cues import CueTracker
 from follower.position import FRAMES_PER_SECOND, Position, State
 from follower.score.names import find_bar
@@ -60,7 +61,7 @@ class Session:
         """The events of one step. They are held back until there is news of the input."""
         self._begun = self._begun or isinstance(step, Opened | Lost)
         match step:
-            case np.ndarray():
+            case np.ndarray() | MidiBlock():
                 self._hear(step)
             case Opened(rate) if self._lost:
                 self._rate, self._lost, self._into_stretch = rate, False, 0
@@ -83,7 +84,7 @@ class Session:
         events, self._events = self._events, []
         return events
 
-    def _hear(self, samples: Samples) -> None:
+    def _hear(self, samples: Block) -> None:
         setlist = self._setlist
         stretch = round(self._rate * (_STRETCH if len(setlist.pieces) == 1 else _STRETCH_IN_A_SET_LIST))
         while len(samples):
@@ -148,7 +149,8 @@ class Session:
         self._tuning = pitch, semitones
         steps = counted(abs(semitones), "semitone")
         key = f"{steps} {'above' if semitones > 0 else 'below'} the score" if semitones else "as written"
-        self._events.append(Notice(f"Tuning: A = {pitch:.0f} Hz, {key}."))
+        tuning = "Key:" if self._rate == MIDI_RATE else f"Tuning: A = {pitch:.0f} Hz,"
+        self._events.append(Notice(f"{tuning} {key}."))
 
     def _obey(self, command: Command) -> None:
         setlist, follower, score = self._setlist, self._setlist.follower, self._setlist.piece.score

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from follower.errors import FollowerError
 from follower.events import Piece
-from follower.inputs.recording import Samples
+from follower.inputs.performance import Block
 from follower.position import FRAMES_PER_SECOND, Position, State
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class SetList:
     def follower(self) -> Follower:
         return self.followers[self.index]
 
-    def feed(self, samples: Samples) -> list[Position]:
+    def feed(self, samples: Block) -> list[Position]:
         positions = self.follower.feed(samples)
         if len(self.pieces) == 1:
             return positions

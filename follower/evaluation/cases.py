@@ -13,6 +13,7 @@ from follower._support.children import end_with_parent
 from follower._support.system import core_count
 from follower.errors import FollowerError
 from follower.evaluation.metrics import Evaluation
+from follower.inputs.midi_recording import MIDI_SUFFIXES
 from follower.inputs.recording import SCORE_SUFFIXES
 
 TRUTH, CONFIG = "truth.csv", "case.toml"
@@ -34,14 +35,26 @@ class Case:
 
     @property
     def score(self) -> Path:
-        return self._only("score", SCORE_SUFFIXES)
+        return self._only(
+            "score", [file for file in self._with(SCORE_SUFFIXES) if file not in self._midi_takes()]
+        )
 
     @property
     def recording(self) -> Path:
-        return self._only("recording", _RECORDINGS)
+        return self._only("recording", self._with(_RECORDINGS) or self._midi_takes())
 
-    def _only(self, stem: str, suffixes: set[str]) -> Path:
-        found = [file for file in self.files if file.suffix.lower() in suffixes]
+    def _with(self, suffixes: set[str]) -> list[Path]:
+        return [file for file in self.files if file.suffix.lower() in suffixes]
+
+    def _midi_takes(self) -> list[Path]:
+        """Without audio, MIDI is the playing: if it is named so, or if another file is plainly the score."""
+        if self._with(_RECORDINGS):
+            return []
+        takes = [file for file in self._with(MIDI_SUFFIXES) if file.stem.lower() != "score"]
+        has_score = len(takes) < len(self._with(SCORE_SUFFIXES))
+        return [file for file in takes if has_score or file.stem.lower() == "recording"]
+
+    def _only(self, stem: str, found: list[Path]) -> Path:
         found = [file for file in found if file.stem.lower() == stem] or found
         if not found:
             raise FollowerError(f"there is no {stem} beside {self.truth}")
