@@ -56,11 +56,13 @@ def test_a_grown_network_starts_where_the_smaller_one_ended(shard):
     assert abs(after - before).mean() < 0.1 * before.std()
 
 
-def test_training_lowers_the_loss_of_the_network_that_the_kernel_runs(shard):
+def test_training_lowers_the_loss_of_the_network_that_the_kernel_runs(shard, monkeypatch):
     torch = pytest.importorskip("torch", reason="PyTorch is only in the dependency group train")
     import shapes
     import train
 
+    monkeypatch.setattr(train, "BATCH", 1)
+    monkeypatch.setattr(train, "PEAK_RATE", 0.02)  # the whole run lies within the rate's warm-up
     rng, layers = np.random.default_rng(0), [shapes.LAYERS[i] for i in (0, 1, 4, -1)]
     model = train.Model(layers, shapes.first_weights(rng, layers))
 
