@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 from xml.etree.ElementTree import Element
 
 from follower.engraving.measures import nested, staves_of
-from follower.engraving.signposts import is_leap
+from follower.engraving.signposts import is_jump_sign
 from follower.score.model import Part
 from follower.score.musicxml.bars import SLACK, WrittenBar, line_up
 from follower.score.musicxml.part import PartReader
@@ -61,7 +61,7 @@ def _fill(part: Element, places: list[int], bars: list[WrittenBar]) -> None:
 
 
 def _is_closing(child: Element) -> bool:
-    return child.get("location", "right") == "right" if child.tag == "barline" else is_leap(child)
+    return child.get("location", "right") == "right" if child.tag == "barline" else is_jump_sign(child)
 
 
 def _rest(bar: WrittenBar, staves: int) -> Element:

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 from follower.engraving.barring import fill_bars
 from follower.engraving.measures import staves_of
 from follower.engraving.shorthand import redraw_shorthand
-from follower.engraving.signposts import align_leaps, copy_barlines, copy_directions, spell_signs
+from follower.engraving.signposts import align_jump_signs, copy_barlines, copy_directions, spell_signs
 from follower.errors import FollowerError
 
 BAR_ID = "bar-"  # followed by the written bar, from 1
@@ -40,7 +40,7 @@ def prepare(root: Element, part_id: str | None, bar_count: int, kept_bars: int) 
     for part in parts:
         del part[kept_bars:]
         spell_signs(part)
-        align_leaps(part)
+        align_jump_signs(part)
     copy_barlines(parts, shown[0])  # verovio reads those of the top part alone
     if kept is not None:
         copy_directions(parts, kept)

@@ -18,7 +18,7 @@ SPARE = 4  # finished engravings that no stand shows, kept for a tablet that is 
 
 
 @dataclass(frozen=True)
-class Page:
+class EngravedPage:
     bars: range
     boxes: list[list[float]]
     gzipped_svg: bytes
@@ -31,7 +31,7 @@ class Engraving:
         self.folder = f"engraved/{secrets.token_hex(8)}"
         self.pages: PageMap | None = None
         self.error = ""
-        self._engraved: dict[int, Page] = {}
+        self._engraved: dict[int, EngravedPage] = {}
         self._wanted: list[int] = []
         self._progress = asyncio.Event()
         self._changed = changed
@@ -39,7 +39,7 @@ class Engraving:
         self.task.add_done_callback(lambda _: self._progress.set())
         self.task.add_done_callback(lambda _: changed())
 
-    async def page(self, number: int) -> Page | None:
+    async def page(self, number: int) -> EngravedPage | None:
         """A page, as soon as it is engraved: it goes to the head of the queue."""
         if self.pages and 1 <= number <= self.pages.count and number not in self._engraved:
             self._wanted.append(number)
@@ -73,7 +73,7 @@ class Engraving:
                 number = next(iter(self._wanted or remaining))
                 fields, picture = await _ask(child, number)
                 del remaining[number]
-                self._engraved[number] = Page(self.pages.bars_of(number), fields["boxes"], picture)
+                self._engraved[number] = EngravedPage(self.pages.bars_of(number), fields["boxes"], picture)
                 self._progress.set()
         finally:
             with suppress(ProcessLookupError):
@@ -94,7 +94,7 @@ async def _ask(child: asyncio.subprocess.Process, question: object) -> tuple[dic
     return fields, await child.stdout.readexactly(fields["size"])
 
 
-class Workshop:
+class EngravingPool:
     """Stands that ask for the same pages share one engraving."""
 
     def __init__(self, changed: Callable[[], None]) -> None:

@@ -9,7 +9,7 @@ from copy import deepcopy
 from xml.etree.ElementTree import Element
 
 from follower.engraving.measures import Measure, Timed, measures_of, nested, staff_of, staves_of
-from follower.engraving.signposts import is_leap
+from follower.engraving.signposts import is_jump_sign
 from follower.score.musicxml.signs import NOTE_VALUES, note_value
 from follower.score.text import number
 
@@ -184,7 +184,7 @@ def _marks(measure: Element) -> tuple[bool, bool]:
             closes |= child.get("location") != "left"
         else:
             opens = True
-            closes |= begun or is_leap(child) or bool(number(child.findtext("offset"), "an offset"))
+            closes |= begun or is_jump_sign(child) or bool(number(child.findtext("offset"), "an offset"))
     return opens, closes
 
 

@@ -61,18 +61,18 @@ def spell_signs(part: Element) -> None:
                         printed[0].tag = sign.kind.name.lower()
 
 
-def is_leap(child: Element) -> bool:
+def is_jump_sign(child: Element) -> bool:
     """Whether this child of a <measure> is a Fine, D.C., D.S. or To Coda, which acts at the barline."""
     return child.tag in ("direction", "sound") and any(
         sign.kind in JUMP_SIGNS for sign in direction_signs(child)
     )
 
 
-def align_leaps(part: Element) -> None:
+def align_jump_signs(part: Element) -> None:
     """Let a Fine or D.S. after a bar's last note end at the barline, or it would label the next bar."""
     for measure in part:
         for child in takewhile(lambda each: each.tag not in ("note", "backup"), reversed(measure)):
-            if is_leap(child):
+            if is_jump_sign(child):
                 for words in child.iter("words"):
                     words.set("halign", "right")
 

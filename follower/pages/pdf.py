@@ -49,14 +49,14 @@ def print_digest(path: Path, file_digest: str) -> str:
     with _open(path) as document:
         for index in range(len(document)):
             try:
-                leaf = document[index]
-                scale = _PRINT_PIXELS / max(leaf.get_size())
-                bitmap = leaf.render(scale=scale, grayscale=True, draw_annots=False)
+                pdf_page = document[index]
+                scale = _PRINT_PIXELS / max(pdf_page.get_size())
+                bitmap = pdf_page.render(scale=scale, grayscale=True, draw_annots=False)
             except (pypdfium2.PdfiumError, ValueError):
                 return file_digest  # a damaged page cannot be compared
             digest.update(bitmap.to_pil().tobytes())
             bitmap.close()
-            leaf.close()
+            pdf_page.close()
     cached.remember(digest.hexdigest().encode())
     return digest.hexdigest()
 
@@ -66,8 +66,8 @@ def render_page(path: Path, page: int, width: int, height: int) -> bytes:
     jpeg = io.BytesIO()
     with _open(path) as document:
         try:
-            leaf = document[page - 1]
-            bitmap = leaf.render(scale=min(width / leaf.get_width(), height / leaf.get_height()))
+            pdf_page = document[page - 1]
+            bitmap = pdf_page.render(scale=min(width / pdf_page.get_width(), height / pdf_page.get_height()))
         except (pypdfium2.PdfiumError, ValueError):
             raise FollowerError(f"page {page} of {path} is damaged") from None
         bitmap.to_pil().save(jpeg, "JPEG", quality=92)

@@ -13,7 +13,7 @@ from follower.position import Position
 from follower.web.http.access import Access
 from follower.web.http.routes import Routes
 from follower.web.state.choices import choices_for
-from follower.web.state.viewer_state import Stage
+from follower.web.state.viewer_state import ViewerState
 
 GOODBYE_S = 0.05  # for the last page to reach the stands
 
@@ -42,9 +42,9 @@ class Viewer:
         teach: bool = False,
     ) -> None:
         choices = choices_for(pieces, show_part)
-        self._stage = Stage(pieces, submit, say, teach=teach)
+        self._viewer = ViewerState(pieces, submit, say, teach=teach)
         self._access = Access(port, share)
-        self._application = Routes(self._stage, choices, self._access).application()
+        self._application = Routes(self._viewer, choices, self._access).application()
         self._waiting: list[Event] = []
         self._lock = threading.Lock()
         self._closing = asyncio.Event()
@@ -58,8 +58,8 @@ class Viewer:
 
     def invitation(self) -> str:
         """The links, and a QR code if the viewer is shared, for the terminal."""
-        lessons = (pager.lesson for pager in self._stage.pagers if pager.lesson)
-        notes = (f"Teaching: the pages are saved in {printable(str(lesson.file))}" for lesson in lessons)
+        learners = (pager.learner for pager in self._viewer.pagers if pager.learner)
+        notes = (f"Teaching: the pages are saved in {printable(str(learner.file))}" for learner in learners)
         return "\n".join([self._access.invitation(), *notes])
 
     def send(self, events: Sequence[Event]) -> None:
@@ -82,7 +82,7 @@ class Viewer:
     def _deliver(self) -> None:
         with self._lock:
             events, self._waiting = self._waiting, []
-        self._stage.take(events)
+        self._viewer.take(events)
 
     def _run(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
@@ -97,4 +97,4 @@ class Viewer:
             await asyncio.sleep(GOODBYE_S)
         finally:
             await runner.cleanup()
-            await self._stage.workshop.close()
+            await self._viewer.pool.close()

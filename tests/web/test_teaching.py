@@ -28,11 +28,11 @@ class Player:
         self.piece = piece_of(self.path, self.pdf, teach=True, **options)
         self.said = []
         self.pager = Pager(self.piece, pytest.fail, self.said.append, teach=True)
-        self.editor = self.pager.lesson.editor
+        self.editor = self.pager.learner.editor
 
     def type(self, page, name):
         self.pager.turn_to(page)
-        self.pager.lesson.typed(page, name)
+        self.pager.learner.typed(page, name)
         return self
 
     def asked(self):
@@ -44,7 +44,7 @@ class Player:
 
     def play(self, first, last, **how):
         for bar in range(first, last + 1):
-            self.pager.lesson.follow(position_at(self.piece.score, bar, **how), self.pager.page)
+            self.pager.learner.follow(position_at(self.piece.score, bar, **how), self.pager.page)
         return self
 
     def turn(self, *steps):
@@ -87,7 +87,7 @@ def test_a_page_may_begin_with_the_second_ending(tmp_path):
     assert player.taught()[0] == {1: 1, 2: 13}
 
 
-def test_leafing_through_and_starting_elsewhere_teaches_nothing(tmp_path):
+def test_browsing_and_starting_elsewhere_teaches_nothing(tmp_path):
     assert Player(tmp_path).play(1, 5).turn(1, 1).play(30, 33).taught()[0] == {1: 1}
 
 
@@ -95,19 +95,19 @@ def test_a_turn_while_lost_asks_for_the_bar(tmp_path):
     player = Player(tmp_path).play(1, 5).play(5, 5, state=State.SEARCHING, sure=False).turn().play(15, 16)
     assert player.taught()[0] == {1: 1}
     assert "Type the first bar" in player.editor.advice
-    player.pager.lesson.typed(2, "99")
+    player.pager.learner.typed(2, "99")
     assert "no bar '99'" in player.editor.advice
-    player.pager.lesson.typed(2, "14")
+    player.pager.learner.typed(2, "14")
     assert player.taught()[0] == {1: 1, 2: 14}
 
 
-def test_typed_pages_are_saved_and_a_later_lesson_changes_only_what_it_reaches(tmp_path):
+def test_typed_pages_are_saved_and_teaching_again_changes_only_what_it_reaches(tmp_path):
     assert Player(tmp_path, names=["1", "13", "25", "37"]).taught() == ({1: 1, 2: 13, 3: 25, 4: 37}, ())
     again = Player(tmp_path).play(1, 10).turn().play(11, 12)
     assert again.taught() == ({1: 1, 2: 11, 3: 25, 4: 37}, ())
 
 
-def test_a_failed_save_is_reported_and_the_lesson_goes_on(tmp_path):
+def test_a_failed_save_is_reported_and_teaching_goes_on(tmp_path):
     player = Player(tmp_path)
     (tmp_path / "study.pages.toml").mkdir()
     player.play(1, 12).turn().play(13, 24)
@@ -240,7 +240,7 @@ def test_a_version_1_map_is_taught_further(tmp_path):
 
 
 def test_a_map_that_no_longer_fits_is_kept_for_good(tmp_path):
-    old = Player(tmp_path, names=NAMES).pager.lesson.file.read_text()
+    old = Player(tmp_path, names=NAMES).pager.learner.file.read_text()
     write_score(tmp_path / "study.musicxml", 50)
     assert Player(tmp_path).play(1, 9).turn().play(10, 11).taught()[0] == {1: 1, 2: 10}
     assert (tmp_path / "study.pages.toml.1.bak").read_text() == old
@@ -260,11 +260,11 @@ def test_clumsy_hands_lose_nothing_and_every_file_opens(tmp_path, seed):
     for _ in range(100):
         before, page = dict(player.editor.entries), player.pager.page
         action = chance.choice(
-            ["play"] * 3 + ["turn"] * 3 + ["type"] * 2 + ["leap", "answer", "undo", "quit"]
+            ["play"] * 3 + ["turn"] * 3 + ["type"] * 2 + ["jump", "answer", "undo", "quit"]
         )
         if action == "turn":
             player.turn(*chance.choice([(1,), (1,), (1, 1), (-1,), (-1, -1), (1, -1)]))
-        elif action in ("play", "leap"):
+        elif action in ("play", "jump"):
             bar = bar % 48 + 1 if action == "play" else chance.choice([1, 47, chance.randint(1, 48)])
             player.play(bar, bar)
             assert confirmed.items() <= player.editor.entries.items()

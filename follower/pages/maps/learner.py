@@ -27,7 +27,7 @@ class _Turn:
     before: Entries  # the map until then
 
 
-class Lesson:
+class PageMapLearner:
     """A page begins at the bar that is played next after the turn to it. Findings go to `editor`."""
 
     def __init__(self, piece: Piece, pdf: Path, say: Callable[[str], None]) -> None:

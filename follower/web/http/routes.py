@@ -6,14 +6,14 @@ from pathlib import Path
 
 from aiohttp import web
 
-from follower.engraving.pool import Page
+from follower.engraving.pool import EngravedPage
 from follower.errors import FollowerError
 from follower.pages.pdf import render_page
 from follower.web.http.access import Access
 from follower.web.stands.messages import guess_boxes
 from follower.web.stands.stand import Stand
 from follower.web.state.choices import Choice
-from follower.web.state.viewer_state import Stage
+from follower.web.state.viewer_state import ViewerState
 
 STATIC = Path(__file__).parents[1] / "static"
 MAX_STANDS = 128
@@ -26,8 +26,8 @@ _FOR_THIS_RUN = {"Cache-Control": "private, max-age=86400"}
 
 
 class Routes:
-    def __init__(self, stage: Stage, choices: Sequence[Sequence[Choice]], access: Access) -> None:
-        self._stage, self._choices, self._access = stage, choices, access
+    def __init__(self, viewer: ViewerState, choices: Sequence[Sequence[Choice]], access: Access) -> None:
+        self._viewer, self._choices, self._access = viewer, choices, access
 
     def application(self) -> web.Application:
         application = web.Application(middlewares=[self._access.guard])
@@ -63,20 +63,20 @@ class Routes:
         raise web.HTTPNotFound
 
     async def _socket(self, request: web.Request) -> web.StreamResponse:
-        if len(self._stage.desks) >= MAX_STANDS:
+        if len(self._viewer.views) >= MAX_STANDS:
             raise web.HTTPServiceUnavailable(text=f"The limit is {MAX_STANDS} stands.")
         socket = web.WebSocketResponse(heartbeat=PING_S, max_msg_size=MAX_MESSAGE_BYTES, compress=False)
         await socket.prepare(request)
-        stand = Stand(self._stage, self._choices, shared=bool(self._access.prefix))
-        self._stage.desks.add(stand.desk)
+        stand = Stand(self._viewer, self._choices, shared=bool(self._access.prefix))
+        self._viewer.views.add(stand.view)
         try:
             await stand.serve(socket)
         finally:
-            self._stage.desks.remove(stand.desk)
+            self._viewer.views.remove(stand.view)
         return socket
 
-    async def _engraved(self, request: web.Request) -> Page:
-        engraving = self._stage.workshop.find(f"engraved/{request.match_info['name']}")
+    async def _engraved(self, request: web.Request) -> EngravedPage:
+        engraving = self._viewer.pool.find(f"engraved/{request.match_info['name']}")
         if engraving and (page := await engraving.page(int(request.match_info["page"]))):
             return page
         raise web.HTTPNotFound
@@ -92,14 +92,14 @@ class Routes:
 
     def _pdf_page(self, request: web.Request) -> tuple[int, Path, int]:
         index, page = int(request.match_info["piece"]), int(request.match_info["page"])
-        pdf = self._stage.pieces[index].pdf if index < len(self._stage.pieces) else None
-        if not pdf or page > self._stage.pagers[index].count:
+        pdf = self._viewer.pieces[index].pdf if index < len(self._viewer.pieces) else None
+        if not pdf or page > self._viewer.pagers[index].count:
             raise web.HTTPNotFound
         return index, pdf, page
 
     async def _pdf_bars(self, request: web.Request) -> web.StreamResponse:
         index, _, page = self._pdf_page(request)
-        leaf = self._stage.pagers[index].leaf(page)
+        leaf = self._viewer.pagers[index].leaf(page)
         return _bars(guess_boxes(leaf), leaf.bars, exact=False)
 
     async def _pdf_picture(self, request: web.Request) -> web.StreamResponse:

@@ -20,46 +20,46 @@ _WORDS = {
 
 
 @dataclass(frozen=True)
-class Fork:
+class OpenJump:
     approach: range  # the bars that lead up to it
     ways: tuple[tuple[str, int], ...]  # a word for each way, and its first bar
 
 
-class ForkWatch:
+class OpenJumpFinder:
     """Finds the open jump just ahead, and holds it until the music has told."""
 
     def __init__(self, score: Score) -> None:
         self._score = score
         self._words = {(jump.origin, jump.target): _WORDS.get(jump.kind, "Cut") for jump in score.jumps}
-        self._fork: Fork | None = None
+        self._open_jump: OpenJump | None = None
         self._visible = range(0)
 
-    def update(self, position: Position | None, visible: range) -> Fork | None:
+    def update(self, position: Position | None, visible: range) -> OpenJump | None:
         if visible != self._visible:
-            self._visible, self._fork = visible, None
+            self._visible, self._open_jump = visible, None
         if position and position.state in (State.WAITING, State.PAUSED):
-            self._fork = None  # a strip would hide bars from which the player may start again
+            self._open_jump = None  # a strip would hide bars from which the player may start again
         elif position and position.sure and position.bar in visible:
-            self._fork = self._ahead(position)
-        return self._fork
+            self._open_jump = self._ahead(position)
+        return self._open_jump
 
-    def _ahead(self, position: Position) -> Fork | None:
+    def _ahead(self, position: Position) -> OpenJump | None:
         assert position.bar is not None and position.quarters is not None
-        score, ways, fork_at = self._score, [], None
+        score, ways, jump_at = self._score, [], None
         for origin, target, chance in position.ways:
             if origin <= position.quarters + EPSILON or chance <= 1 - SETTLED:
                 continue
-            if fork_at not in (None, origin):
+            if jump_at not in (None, origin):
                 break
-            if chance >= SETTLED and fork_at is None:
+            if chance >= SETTLED and jump_at is None:
                 return None
-            fork_at = origin
+            jump_at = origin
             ways.append((self._words.get((origin, target), "Cut"), target))
-        if fork_at is None:
+        if jump_at is None:
             return None
-        last = score.bar_before(fork_at)
+        last = score.bar_before(jump_at)
         approach = range(max(last - WARNING_BARS + 1, 1), last + 1)
         if position.bar not in approach or last not in self._visible:
             return None
-        inside = [way for way in (*ways, ("Go on", fork_at)) if way[1] < score.length - EPSILON]
-        return Fork(approach, tuple((word, score.bar_at(place)) for word, place in inside))
+        inside = [way for way in (*ways, ("Go on", jump_at)) if way[1] < score.length - EPSILON]
+        return OpenJump(approach, tuple((word, score.bar_at(place)) for word, place in inside))

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from follower.events import Piece, Submit, TurnTo
 from follower.pages.maps.files import MapFiles
-from follower.pages.maps.learner import Lesson
+from follower.pages.maps.learner import PageMapLearner
 from follower.pages.maps.pdf_pages import PdfPages, page_list, with_pickup
 from follower.pages.pdf import count_pages
-from follower.web.paging.spreads import Leaf, leaves_of
+from follower.web.paging.spreads import Page, pages_of
 
 
 class Pager:
@@ -17,21 +17,21 @@ class Pager:
     def __init__(self, piece: Piece, submit: Submit, say: Callable[[str], None], teach: bool) -> None:
         pages = piece.pages
         self.count = count_pages(piece.pdf) if piece.pdf else pages.count
-        self.lesson = Lesson(piece, piece.pdf, say) if teach and piece.pdf else None
-        self.leaves: list[Leaf] = []  # one for each of the daemon's pages; none if it cannot turn this PDF
+        self.learner = PageMapLearner(piece, piece.pdf, say) if teach and piece.pdf else None
+        self.leaves: list[Page] = []  # one for each of the daemon's pages; none if it cannot turn this PDF
         self.complete = False
         self.warning = ""
         self._unknown: tuple[int, ...] = ()
         if not piece.pdf:
-            self.leaves = leaves_of(pages, range(1, pages.count + 1))
-        elif not self.lesson:
+            self.leaves = pages_of(pages, range(1, pages.count + 1))
+        elif not self.learner:
             self.warning = _warning(piece, piece.pdf)
             if isinstance(pages, PdfPages):
-                self.leaves = leaves_of(pages, pages.sheets)
+                self.leaves = pages_of(pages, pages.sheets)
                 self._unknown, self.complete = pages.unknown, not pages.unknown
                 first = self.leaves[0]  # the PDF may begin with a later movement
                 start = with_pickup(piece.score, pages.entries.get(first.picture) or 1)
-                self.leaves[0] = Leaf(first.picture, range(start, first.bars.stop))
+                self.leaves[0] = Page(first.picture, range(start, first.bars.stop))
         if self.warning:
             say(f"{piece.pdf}: {self.warning}")
         self.page = self.leaves[0].picture if self.leaves else 1
@@ -40,9 +40,9 @@ class Pager:
         self._daemon_page = 1
         self._asked: list[int] = []  # turns by hand that the daemon has yet to confirm
 
-    def leaf(self, picture: int) -> Leaf:
+    def leaf(self, picture: int) -> Page:
         page = self._daemon_pages.get(picture)
-        return self.leaves[page - 1] if page else Leaf(picture, range(0))
+        return self.leaves[page - 1] if page else Page(picture, range(0))
 
     def daemon_turned(self, page: int) -> None:
         self._daemon_page = page
@@ -65,8 +65,8 @@ class Pager:
 
     def show(self, picture: int) -> None:
         old, self.page = self.page, min(max(picture, 1), self.count)
-        if self.lesson and self.page != old:
-            self.lesson.turned(old, self.page)
+        if self.learner and self.page != old:
+            self.learner.turned(old, self.page)
 
     def turn_to(self, picture: int) -> None:
         """By hand, on a stand."""

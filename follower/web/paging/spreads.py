@@ -15,43 +15,43 @@ class Layout(StrEnum):
 
 
 @dataclass(frozen=True)
-class Leaf:
+class Page:
     """A picture, or half of one, and the written bars on it."""
 
     picture: int
     bars: range
 
 
-Opening = tuple[Leaf, ...]  # what is on the screen at one time, in reading order
+Spread = tuple[Page, ...]  # what is on the screen at one time, in reading order
 
 
-def leaves_of(pages: PageMap, pictures: Sequence[int]) -> list[Leaf]:
-    return [Leaf(picture, pages.bars_of(page)) for page, picture in enumerate(pictures, 1)]
+def pages_of(pages: PageMap, pictures: Sequence[int]) -> list[Page]:
+    return [Page(picture, pages.bars_of(page)) for page, picture in enumerate(pictures, 1)]
 
 
-def halved(leaves: Sequence[Leaf]) -> list[Leaf]:
+def halved(leaves: Sequence[Page]) -> list[Page]:
     """Each leaf as an upper and a lower half, on the guess that its bars are spread evenly."""
     halves = []
     for leaf in leaves:
         middle = (len(leaf.bars) + 1) // 2
-        halves += [Leaf(leaf.picture, leaf.bars[:middle]), Leaf(leaf.picture, leaf.bars[middle:])]
+        halves += [Page(leaf.picture, leaf.bars[:middle]), Page(leaf.picture, leaf.bars[middle:])]
     return halves
 
 
-def openings_of(leaves: Sequence[Leaf], layout: Layout) -> tuple[list[Opening], PageMap]:
-    """The openings, and a page map of the bars at which each is due, for a `Turner` to turn."""
-    openings: list[Opening]
+def spreads_of(leaves: Sequence[Page], layout: Layout) -> tuple[list[Spread], PageMap]:
+    """The spreads, and a page map of the bars at which each is due, for a `Turner` to turn."""
+    spreads: list[Spread]
     if layout is Layout.HALF and len(leaves) > 1:
         # A half gives way only when the player is well into the one after it.
-        openings = list(pairwise(leaves))
-        due = [first.bars[min(max(len(first.bars) // 2, 2), len(first.bars) - 1)] for first, _ in openings]
+        spreads = list(pairwise(leaves))
+        due = [first.bars[min(max(len(first.bars) // 2, 2), len(first.bars) - 1)] for first, _ in spreads]
     else:
         step = 2 if layout is Layout.TWO else 1
-        openings = [tuple(leaves[index : index + step]) for index in range(0, len(leaves), step)]
-        due = [opening[0].bars.start for opening in openings]
-    return openings, PageMap((1, *due[1:]), leaves[-1].bars.stop - 1)
+        spreads = [tuple(leaves[index : index + step]) for index in range(0, len(leaves), step)]
+        due = [spread[0].bars.start for spread in spreads]
+    return spreads, PageMap((1, *due[1:]), leaves[-1].bars.stop - 1)
 
 
-def bars_in(opening: Opening) -> range:
-    music = [leaf.bars for leaf in opening if leaf.bars]
+def bars_in(spread: Spread) -> range:
+    music = [leaf.bars for leaf in spread if leaf.bars]
     return range(music[0].start, music[-1].stop) if music else range(0)

@@ -5,9 +5,9 @@ from typing import Any
 from follower.pages.maps.editor import MapEditor
 from follower.position import Position
 from follower.score.model import EPSILON, Score
-from follower.web.paging.open_jumps import Fork
-from follower.web.paging.sources import Book
-from follower.web.paging.spreads import Layout, Leaf, bars_in
+from follower.web.paging.open_jumps import OpenJump
+from follower.web.paging.sources import PageSource
+from follower.web.paging.spreads import Layout, Page, bars_in
 
 Json = dict[str, Any]
 
@@ -15,32 +15,34 @@ MOST_AHEAD = 6  # pictures; a tablet holds each as a bitmap the size of its scre
 CURSOR_STEPS = 32  # to a bar
 
 
-def describe_pages(book: Book, fork: Fork | None, score: Score) -> Json:
+def describe_pages(source: PageSource, open_jump: OpenJump | None, score: Score) -> Json:
     """The pictures on the screen, the strips over them, and the pictures to draw ahead."""
-    opening = book.opening()
-    visible = bars_in(opening)
+    spread = source.spread()
+    visible = bars_in(spread)
     strips = [
         {"label": f"{word}: bar {score.bars[bar - 1].number}", "bar": bar, "picture": picture}
-        for word, bar in (fork.ways if fork else ())
-        if bar not in visible and (picture := book.picture_of(bar))
+        for word, bar in (open_jump.ways if open_jump else ())
+        if bar not in visible and (picture := source.picture_of(bar))
     ]
     targets = [
         score.bar_at(jump.target)
         for jump in score.jumps
         if score.bar_before(jump.origin) in visible and jump.target < score.length - EPSILON
     ]
-    likely = [book.opening(1), *map(book.opening_for, targets), book.opening(-1), book.opening(2)]
-    ahead = dict.fromkeys(leaf.picture for each in likely for leaf in each if leaf not in opening)
+    likely = [source.spread(1), *map(source.spread_for, targets), source.spread(-1), source.spread(2)]
+    ahead = dict.fromkeys(leaf.picture for each in likely for leaf in each if leaf not in spread)
     # Halves take turns at the top and the bottom.
-    swapped = book.layout is Layout.HALF and book.leaves.index(opening[0]) % 2 == 1
+    swapped = source.layout is Layout.HALF and source.leaves.index(spread[0]) % 2 == 1
     return {
-        "folder": book.folder,
-        "layout": book.layout,
-        "pictures": [leaf.picture for leaf in (opening[::-1] if swapped else opening)],
+        "folder": source.folder,
+        "layout": source.layout,
+        "pictures": [leaf.picture for leaf in (spread[::-1] if swapped else spread)],
         "swapped": swapped,
-        "last": book.last_picture,
+        "last": source.last_picture,
         "strips": strips,
-        "uncovered": [*fork.approach, *(bar for _, bar in fork.ways)] if fork and strips else [],
+        "uncovered": [*open_jump.approach, *(bar for _, bar in open_jump.ways)]
+        if open_jump and strips
+        else [],
         "ahead": list(ahead)[:MOST_AHEAD],
     }
 
@@ -65,7 +67,7 @@ def describe_place(position: Position | None, named_bar: int | None, score: Scor
     }
 
 
-def describe_lesson(editor: MapEditor, page: int) -> Json:
+def describe_teaching(editor: MapEditor, page: int) -> Json:
     """The entry of the page on the stand, what the player is asked, and what can be undone."""
     question = editor.question()
     return {
@@ -77,7 +79,7 @@ def describe_lesson(editor: MapEditor, page: int) -> Json:
     }
 
 
-def guess_boxes(leaf: Leaf) -> list[list[float]]:
+def guess_boxes(leaf: Page) -> list[list[float]]:
     """A band of a PDF page for each bar, wide enough to hold it if the bars are spread about evenly."""
     margin, reach = 0.08, 0.12
     boxes = []

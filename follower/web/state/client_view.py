@@ -1,4 +1,4 @@
-"""Finds the book that a stand asks for, and keeps the player's place when it changes."""
+"""Finds the source that a stand asks for, and keeps the player's place when it changes."""
 
 import asyncio
 from collections.abc import Sequence
@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from follower.engraving.edition import Order
 from follower.engraving.pool import Engraving
 from follower.position import State
-from follower.web.paging.open_jumps import ForkWatch
-from follower.web.paging.sources import Book, OwnBook, SharedBook
-from follower.web.paging.spreads import Layout, Leaf, bars_in, halved, leaves_of
+from follower.web.paging.open_jumps import OpenJumpFinder
+from follower.web.paging.sources import OwnPages, PageSource, SharedPages
+from follower.web.paging.spreads import Layout, Page, bars_in, halved, pages_of
 from follower.web.state.choices import Choice, Kind
-from follower.web.state.viewer_state import Stage
+from follower.web.state.viewer_state import ViewerState
 
 ENGRAVING = "Engraving\N{HORIZONTAL ELLIPSIS}"
 PREVIEW_BARS = 48
@@ -26,78 +26,82 @@ class Setup:
     height: float
 
 
-class Desk:
-    def __init__(self, stage: Stage, choices: Sequence[Sequence[Choice]]) -> None:
-        self._stage, self._index = stage, stage.index
+class ClientView:
+    def __init__(self, viewer: ViewerState, choices: Sequence[Sequence[Choice]]) -> None:
+        self._viewer, self._index = viewer, viewer.index
         self.choices = choices  # for each piece
         self.setup: Setup | None = None
         self.bookmark: int | None = None  # the bar that this browser showed before it reconnected
-        self.book: Book = self._numbers()
+        self.source: PageSource = self._numbers()
         self.engravings: list[Engraving] = []  # those that it shows or waits for
-        self.forks = ForkWatch(stage.piece.score)
+        self.open_jumps = OpenJumpFinder(viewer.piece.score)
         self.notice = ""
         self.news = asyncio.Event()
 
     def choice(self, index: int) -> Choice:
         choices = self.choices[index]
-        wanted = self.setup.show if self.setup and not self._stage.pagers[index].lesson else None
+        wanted = self.setup.show if self.setup and not self._viewer.pagers[index].learner else None
         return next((choice for choice in choices if choice.name == wanted), choices[0])
 
-    def choose_book(self) -> None:
+    def choose_source(self) -> None:
         """Open what the setup asks for. Until that is engraved, what is open stays open."""
-        stage = self._stage
-        if self._index != stage.index:
-            self._index, self.bookmark, self.forks = stage.index, None, ForkWatch(stage.piece.score)
-            self.book = self._numbers()
+        viewer = self._viewer
+        if self._index != viewer.index:
+            self._index, self.bookmark, self.open_jumps = (
+                viewer.index,
+                None,
+                OpenJumpFinder(viewer.piece.score),
+            )
+            self.source = self._numbers()
         if not self.setup:
             return
-        self.engravings = [each for each in self.engravings if each.folder == self.book.folder][:1]
+        self.engravings = [each for each in self.engravings if each.folder == self.source.folder][:1]
         self.notice = ""
-        match self.choice(stage.index).kind:
+        match self.choice(viewer.index).kind:
             case Kind.NUMBERS:
-                self.book = self._numbers()
+                self.source = self._numbers()
             case Kind.PDF:
                 self._open_pdf(self.setup.layout)
             case Kind.ENGRAVED:
                 self._open_engraving(self.setup)
         # The rest of the set list is engraved ahead, one piece at a time.
-        for index in (*range(stage.index + 1, len(stage.pieces)), *range(stage.index)):
+        for index in (*range(viewer.index + 1, len(viewer.pieces)), *range(viewer.index)):
             if self.choice(index).kind is Kind.ENGRAVED:
                 order = self._order(index, self.setup)
-                if stage.workshop.has(order) or all(each.task.done() for each in self.engravings):
+                if viewer.pool.has(order) or all(each.task.done() for each in self.engravings):
                     self._get(order)
 
-    def _numbers(self) -> Book:
-        return SharedBook("", Layout.ONE, self._stage.pager)
+    def _numbers(self) -> PageSource:
+        return SharedPages("", Layout.ONE, self._viewer.pager)
 
     def _open_pdf(self, layout: Layout) -> None:
-        pager, folder = self._stage.pager, self._stage.pdf_folder()
+        pager, folder = self._viewer.pager, self._viewer.pdf_folder()
         self.notice = pager.warning
         if layout is Layout.HALF and pager.complete and all(len(leaf.bars) > 1 for leaf in pager.leaves):
             self._open_own(folder, halved(pager.leaves), layout, pager.count)
         else:
-            side_by_side = layout is Layout.TWO and not pager.lesson
-            self.book = SharedBook(folder, Layout.TWO if side_by_side else Layout.ONE, pager)
+            side_by_side = layout is Layout.TWO and not pager.learner
+            self.source = SharedPages(folder, Layout.TWO if side_by_side else Layout.ONE, pager)
 
     def _open_engraving(self, setup: Setup) -> None:
-        stage, score = self._stage, self._stage.piece.score
-        engraving = self._get(self._order(stage.index, setup))
+        viewer, score = self._viewer, self._viewer.piece.score
+        engraving = self._get(self._order(viewer.index, setup))
         if engraving.error:
-            self.book, self.notice = self._numbers(), f"The score cannot be engraved: {engraving.error}."
+            self.source, self.notice = self._numbers(), f"The score cannot be engraved: {engraving.error}."
             return
         if not engraving.pages:
             self.notice = ENGRAVING
             is_long = len(score.notes) >= LONG_SCORE_NOTES and len(score.bars) > 2 * PREVIEW_BARS
-            if is_long and not self.book.folder and self._place() <= PREVIEW_BARS // 2:
-                engraving = self._get(self._order(stage.index, setup, PREVIEW_BARS))
+            if is_long and not self.source.folder and self._place() <= PREVIEW_BARS // 2:
+                engraving = self._get(self._order(viewer.index, setup, PREVIEW_BARS))
         if pages := engraving.pages:
             per_page = 2 if setup.layout is Layout.HALF else 1
-            leaves = leaves_of(pages, range(1, pages.count + 1))
+            leaves = pages_of(pages, range(1, pages.count + 1))
             count = None if self.notice else -(-pages.count // per_page)
             self._open_own(engraving.folder, leaves, setup.layout, count, per_page)
 
     def _order(self, index: int, setup: Setup, bars: int | None = None) -> Order:
-        piece, part_id = self._stage.pieces[index], self.choice(index).part_id
+        piece, part_id = self._viewer.pieces[index], self.choice(index).part_id
         has_pages = any(bar.starts_page for bar in piece.score.bars)
         return Order(
             str(piece.path),
@@ -110,23 +114,23 @@ class Desk:
         )
 
     def _get(self, order: Order) -> Engraving:
-        self.engravings.append(self._stage.workshop.order(order))
+        self.engravings.append(self._viewer.pool.order(order))
         return self.engravings[-1]
 
     def _open_own(
-        self, folder: str, leaves: Sequence[Leaf], layout: Layout, count: int | None, per_page: int = 1
+        self, folder: str, leaves: Sequence[Page], layout: Layout, count: int | None, per_page: int = 1
     ) -> None:
-        if (folder, layout) != (self.book.folder, self.book.layout):
-            stage, place = self._stage, self._place()
-            book = OwnBook(folder, leaves, layout, stage.piece, stage.submit, count, per_page)
-            book.open_at(place)
-            if stage.position and stage.state is State.FOLLOWING:
-                book.follow(stage.position)
-            self.book = book
+        if (folder, layout) != (self.source.folder, self.source.layout):
+            viewer, place = self._viewer, self._place()
+            source = OwnPages(folder, leaves, layout, viewer.piece, viewer.submit, count, per_page)
+            source.open_at(place)
+            if viewer.position and viewer.state is State.FOLLOWING:
+                source.follow(viewer.position)
+            self.source = source
 
     def _place(self) -> int:
-        """The bar at which to open a book: the one being played, or else what was on the screen."""
-        stage = self._stage
-        visible = bars_in(self.book.opening()) if self.book.folder else range(0)
-        playing = stage.bar if stage.state is State.FOLLOWING or stage.bar in visible else None
-        return playing or (self.book.bookmark() if self.book.folder else self.bookmark) or stage.bar or 1
+        """The bar at which to open a source: the one being played, or else what was on the screen."""
+        viewer = self._viewer
+        visible = bars_in(self.source.spread()) if self.source.folder else range(0)
+        playing = viewer.bar if viewer.state is State.FOLLOWING or viewer.bar in visible else None
+        return playing or (self.source.bookmark() if self.source.folder else self.bookmark) or viewer.bar or 1

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Protocol
 
-from follower.engraving.pool import Engraving, Workshop
+from follower.engraving.pool import Engraving, EngravingPool
 from follower.errors import FollowerError
 from follower.events import (
     Command,
@@ -24,20 +24,20 @@ from follower.events import (
 from follower.position import Position, State
 from follower.score.names import find_bar
 from follower.web.paging.pager import Pager
-from follower.web.paging.sources import Book, OwnBook
+from follower.web.paging.sources import OwnPages, PageSource
 
 
 class Watcher(Protocol):
-    """What the stage needs of each stand's desk."""
+    """What the viewer needs of each stand's view."""
 
-    book: Book
+    source: PageSource
     engravings: list[Engraving]
     news: asyncio.Event
 
-    def choose_book(self) -> None: ...
+    def choose_source(self) -> None: ...
 
 
-class Stage:
+class ViewerState:
     """After it is made, only the server's thread touches it."""
 
     def __init__(
@@ -54,8 +54,8 @@ class Stage:
         self.state: State | None = None  # until the daemon listens
         self.position: Position | None = None
         self.bar = self.piece.start  # the last bar that was sure, or that a person named
-        self.desks: set[Watcher] = set()
-        self.workshop = Workshop(self.review_books)
+        self.views: set[Watcher] = set()
+        self.pool = EngravingPool(self.review_sources)
 
     @property
     def piece(self) -> Piece:
@@ -81,44 +81,44 @@ class Stage:
                     self._obey(command)
                 case PieceChanged(index) if index != self.index or self.position:
                     self.index, self.position, self.bar = index, None, self.pieces[index].start
-                    self.review_books()
+                    self.review_sources()
                     self._open_at(self.bar or 1)
         self.wake()
 
-    def review_books(self) -> None:
-        for desk in self.desks:
-            desk.choose_book()
-        self.workshop.keep({engraving for desk in self.desks for engraving in desk.engravings})
+    def review_sources(self) -> None:
+        for view in self.views:
+            view.choose_source()
+        self.pool.keep({engraving for view in self.views for engraving in view.engravings})
         self.wake()
 
     def wake(self) -> None:
-        for desk in self.desks:
-            desk.news.set()
+        for view in self.views:
+            view.news.set()
 
-    def _own_books(self) -> list[OwnBook]:
-        return [desk.book for desk in self.desks if isinstance(desk.book, OwnBook)]
+    def _own_sources(self) -> list[OwnPages]:
+        return [view.source for view in self.views if isinstance(view.source, OwnPages)]
 
     def _follow(self, position: Position) -> None:
         self.position, self.state = position, position.state
         if position.sure:
             self.bar = position.bar
-        if self.pager.lesson:
-            self.pager.lesson.follow(position, self.pager.page)
-        for book in self._own_books():
-            book.follow(position)
+        if self.pager.learner:
+            self.pager.learner.follow(position, self.pager.page)
+        for source in self._own_sources():
+            source.follow(position)
 
     def _obey(self, command: Command) -> None:
         if isinstance(command, NextPage | PreviousPage):
             by = 1 if isinstance(command, NextPage) else -1
             self.pager.show(self.pager.page + by)
-            for book in self._own_books():
-                book.step(by)
+            for source in self._own_sources():
+                source.step(by)
         elif isinstance(command, GoTo):
             with suppress(FollowerError):  # the daemon reports a bar that does not exist
                 self.bar = find_bar(self.piece.score, command.bar)
                 self._open_at(self.bar)
 
     def _open_at(self, bar: int) -> None:
-        for book in self._own_books():
-            book.open_at(bar)
+        for source in self._own_sources():
+            source.open_at(bar)
         self.pager.open_at(bar)

@@ -1,9 +1,9 @@
-// The line to the daemon. It mends itself.
+// The WebSocket to the daemon. It reconnects by itself.
 
 const SILENCE_MS = 3500; // the server speaks each second, and a dead network closes no socket
 const RETRY_MS = 500;
 
-/** Returns a function that sends a message, or drops it while the line is down. */
+/** Returns a function that sends a message, or drops it while disconnected. */
 export function connect({ opened, received, lost }) {
   const address = new URL("socket", location.href);
   address.protocol = "ws:";

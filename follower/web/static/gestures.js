@@ -17,19 +17,19 @@ const KEYS = {
   Backspace: -1,
 };
 
-export function watchGestures(stage, { turn, tap }) {
+export function watchGestures(music, { turn, tap }) {
   let down = null;
 
-  stage.addEventListener("pointerdown", (event) => {
+  music.addEventListener("pointerdown", (event) => {
     down = event.isPrimary && event.button === 0 ? event : null; // a second finger cancels
   });
 
-  stage.addEventListener("pointerup", (event) => {
+  music.addEventListener("pointerup", (event) => {
     if (down?.pointerId !== event.pointerId) return;
     const across = event.clientX - down.clientX;
     const along = event.clientY - down.clientY;
     down = null;
-    const { left, top, width } = stage.getBoundingClientRect();
+    const { left, top, width } = music.getBoundingClientRect();
     const x = event.clientX - left;
     const edge = Math.min(EDGE * width, WIDEST_EDGE_PX);
     if (Math.abs(across) > Math.max(SWIPE_PX, Math.abs(along))) turn(across < 0 ? 1 : -1);

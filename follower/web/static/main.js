@@ -1,11 +1,11 @@
 // Joins the parts of a stand. The server decides every turn; this side shows it and reports what hands do.
 
-import { turnedAdrift } from "./offline.js";
+import { turnedOffline } from "./offline.js";
 import { keepAwake } from "./awake.js";
 import { connect, linkExpired } from "./connection.js";
 import { element } from "./dom.js";
 import { watchGestures } from "./gestures.js";
-import { showLesson, wireLesson } from "./teaching.js";
+import { showTeaching, wireTeaching } from "./teaching.js";
 import { offerPages, offerPiece, offerStatus, wireMenu } from "./menu.js";
 import { barUnder, firstBarShown, screenSize, showPages, showPlace } from "./paper.js";
 import { settings, staffHeight } from "./settings.js";
@@ -13,7 +13,7 @@ import { showCaption, showNumbers, showPage, showState } from "./status.js";
 
 const RESIZE_MS = 200;
 
-const known = {}; // the newest of each thing that the server has sent: piece, pages, status, lesson, place
+const known = {}; // the newest of each thing that the server has sent: piece, pages, status, teaching, place
 const troubles = { link: "", page: "" };
 
 const send = connect({ opened, received, lost });
@@ -21,7 +21,7 @@ const title = () => known.piece?.titles[known.piece.index] ?? "";
 
 function opened() {
   troubles.link = "";
-  const bookmark = known.pages?.adrift ? firstBarShown() : known.status?.bookmark;
+  const bookmark = known.pages?.offline ? firstBarShown() : known.status?.bookmark;
   if (bookmark) send({ bookmark, title: title() });
   sendSetup();
 }
@@ -40,7 +40,7 @@ function received(news) {
     showNumbers(news.place);
   }
   if (news.piece) offerPiece(news.piece);
-  if (news.lesson) showLesson(news.lesson);
+  if (news.teaching) showTeaching(news.teaching);
   if (news.status) {
     showState(news.status.state);
     showPage(news.status.page);
@@ -69,9 +69,9 @@ function paint() {
 
 function turn(by) {
   if (document.body.dataset.state !== "disconnected") return send({ turn: by });
-  const pages = turnedAdrift(known.pages, by);
+  const pages = turnedOffline(known.pages, by);
   if (!pages) return;
-  known.pages = { ...pages, adrift: true };
+  known.pages = { ...pages, offline: true };
   showPage("–");
   paint();
 }
@@ -95,11 +95,11 @@ let resizing;
 new ResizeObserver(() => {
   clearTimeout(resizing);
   if (known.pages) resizing = setTimeout(refit, RESIZE_MS);
-}).observe(element("stage"));
+}).observe(element("music"));
 
 wireMenu(send, refit);
-wireLesson(send);
-watchGestures(element("stage"), {
+wireTeaching(send);
+watchGestures(element("music"), {
   turn,
   tap(x, y) {
     const bar = barUnder(x, y);

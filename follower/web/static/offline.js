@@ -2,16 +2,16 @@
 
 import { isPdf } from "./panes.js";
 
-const STOCK = 40; // pages ahead
+const PREFETCHED = 40; // pages ahead
 
 /** The pictures worth having in the browser's cache. */
-export function picturesToStock({ pictures, last }) {
+export function picturesToPrefetch({ pictures, last }) {
   const first = Math.min(...pictures);
-  return Array.from({ length: Math.min(STOCK, last - first) }, (_, index) => first + index + 1);
+  return Array.from({ length: Math.min(PREFETCHED, last - first) }, (_, index) => first + index + 1);
 }
 
 /** The pages after a turn by hand, or null past either end. */
-export function turnedAdrift(pages, by) {
+export function turnedOffline(pages, by) {
   if (!pages?.folder) return null;
   const layout = pages.layout === "half" && isPdf(pages) ? "one" : pages.layout;
   const count = layout === "one" ? 1 : 2;

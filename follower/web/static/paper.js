@@ -1,10 +1,10 @@
 // Paints the pages and moves the cursor.
 
-import { picturesToStock } from "./offline.js";
+import { picturesToPrefetch } from "./offline.js";
 import { colour, element } from "./dom.js";
 import { arrange, barAt, findBar, overlap, roomFor } from "./panes.js";
 import { staffHeight } from "./settings.js";
-import { density, sheet, stock } from "./sheets.js";
+import { density, sheet, prefetch } from "./sheets.js";
 import { drawStrips } from "./strips.js";
 
 const RETRY_MS = 700;
@@ -17,7 +17,7 @@ let strips = [];
 let place = { bar: null };
 
 export function screenSize() {
-  const { width, height } = element("stage").getBoundingClientRect();
+  const { width, height } = element("music").getBoundingClientRect();
   return { width, height };
 }
 
@@ -54,9 +54,9 @@ export async function showPages(pages, failed) {
       if (painting !== latest) return;
       await fetchAll([picture]);
     }
-    for (const picture of picturesToStock(pages)) {
+    for (const picture of picturesToPrefetch(pages)) {
       if (painting !== latest) return;
-      await stock(pages.folder, picture, roomFor(pages, screen));
+      await prefetch(pages.folder, picture, roomFor(pages, screen));
     }
     if (painting === latest) canvas.dataset.ahead = pages.ahead;
   } catch {

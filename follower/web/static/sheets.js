@@ -8,7 +8,7 @@ const MOST_PIXELS = 2; // to a CSS pixel; more shows nothing and costs memory
 export const density = () => Math.min(devicePixelRatio, MOST_PIXELS);
 
 const kept = new Map(); // the least recently used first
-const stocked = new Set();
+const prefetched = new Set();
 
 const pixelsOf = (room) => `${Math.round(room.width * density())}x${Math.round(room.height * density())}`;
 
@@ -32,10 +32,10 @@ export function sheet(folder, picture, room) {
 }
 
 /** Fetch a page into the browser's cache, without drawing it. */
-export async function stock(folder, picture, room) {
+export async function prefetch(folder, picture, room) {
   for (const address of [`${folder}/${picture}/bars`, `${folder}/${picture}/${pixelsOf(room)}`]) {
-    if (!stocked.has(address)) await (await fetch(address, { priority: "low" })).blob();
-    stocked.add(address);
+    if (!prefetched.has(address)) await (await fetch(address, { priority: "low" })).blob();
+    prefetched.add(address);
   }
 }
 

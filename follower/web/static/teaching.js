@@ -8,7 +8,7 @@ const READING_MS = 500; // a second tap must not answer a question that the firs
 let shown = {};
 let askedAt = 0;
 
-export function wireLesson(send) {
+export function wireTeaching(send) {
   const act = (message) => {
     send(message);
     document.activeElement.blur(); // gives the keys back to the pedal
@@ -17,7 +17,7 @@ export function wireLesson(send) {
   const answer = (yes) => {
     if (performance.now() - askedAt >= READING_MS) act({ answer: yes, question: shown.question });
   };
-  element("lesson").addEventListener("submit", (event) => {
+  element("teaching").addEventListener("submit", (event) => {
     event.preventDefault();
     act({ begins: element("begins").value });
   });
@@ -28,15 +28,15 @@ export function wireLesson(send) {
   onClick("no", () => answer(false));
 }
 
-export function showLesson(lesson) {
-  const { page, begins = "", question = "", undo, redo } = lesson;
+export function showTeaching(teaching) {
+  const { page, begins = "", question = "", undo, redo } = teaching;
   if (question && shown.question && question !== shown.question) askedAt = performance.now();
   // What was half typed for one page is not saved for the next.
   if (page !== shown.page || document.activeElement !== element("begins")) element("begins").value = begins;
-  shown = lesson;
-  element("lesson").hidden = page === null;
+  shown = teaching;
+  element("teaching").hidden = page === null;
   element("question").hidden = !question;
-  write("lesson-page", page ?? "");
+  write("teaching-page", page ?? "");
   write("question-text", question);
   element("no-music").setAttribute("aria-pressed", begins === NO_MUSIC);
   element("undo").disabled = !undo;
