@@ -99,6 +99,14 @@ class TurnTo:
 
 
 @dataclass(frozen=True, slots=True)
+class TurnSpread:
+    """A turn by hand on a stand that shows the daemon's pages, `width` of them side by side."""
+
+    by: int
+    width: int = 1
+
+
+@dataclass(frozen=True, slots=True)
 class LookAt:
     """A stand with pages of its own was turned by hand: the player is in or just before these bars."""
 
@@ -120,7 +128,7 @@ class ChoosePiece:
     name: str = ""  # its number from 1, part of its title, or nothing for the next one
 
 
-Command = GoTo | NextPage | PreviousPage | TurnTo | LookAt | Pause | Resume | ChoosePiece
+Command = GoTo | NextPage | PreviousPage | TurnTo | TurnSpread | LookAt | Pause | Resume | ChoosePiece
 
 # Hands a command to the daemon. Any thread may call it, and it returns at once.
 Submit = Callable[[Command], None]
@@ -131,11 +139,20 @@ class Commanded:
     """A command was accepted. The changes that it causes come next."""
 
     command: Command
+    bar: int | None = None  # the written bar that a GoTo named
+
+
+@dataclass(frozen=True, slots=True)
+class Refused:
+    """A command named a bar or a piece that does not exist."""
+
+    command: Command
+    reason: str
 
 
 # There is a Position for each 20 ms frame, followed by whatever changed with it.
 Change = PieceChanged | BarChanged | PageChanged | StateChanged | CueReached
-Event = Position | Change | Status | Commanded | Notice
+Event = Position | Change | Status | Commanded | Refused | Notice
 
 
 class Output(Protocol):

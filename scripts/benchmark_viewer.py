@@ -23,7 +23,7 @@ from follower.events import PageChanged, Piece, PieceChanged
 from follower.pages.page_map import default_pages
 from follower.position import Position, State
 from follower.score.load import load_score
-from follower.web.server import Viewer
+from follower.web.server import Viewer, ViewerOutput
 
 TABLET = {"width": 820, "height": 1180}
 LONG_COPIES = 48
@@ -61,7 +61,7 @@ def wait_until_drawn_ahead(page: Page) -> None:
     page.wait_for_timeout(200)
 
 
-def turn_times(viewer: Viewer, page: Page, piece: Piece, turns: int) -> list[float]:
+def turn_times(output: ViewerOutput, page: Page, piece: Piece, turns: int) -> list[float]:
     """Play each bar in turn, over and over, and time the bars that turn a page."""
     times: list[float] = []
     for step in range(turns * len(piece.score.bars)):
@@ -71,7 +71,7 @@ def turn_times(viewer: Viewer, page: Page, piece: Piece, turns: int) -> list[flo
         position = Position(step, number, bar.length / 2, 1, State.FOLLOWING, place, 120, 1, True, -20, ())
         count, label = page.evaluate("[paints.length, document.getElementById('page').textContent]")
         start = time.time()
-        viewer.send([position])
+        output.send([position])
         page.wait_for_function(
             "(bar) => document.getElementById('bar').textContent === bar", arg=bar.number, polling=20
         )
@@ -86,10 +86,11 @@ def turn_times(viewer: Viewer, page: Page, piece: Piece, turns: int) -> list[flo
 def measure(browser: Browser, piece: Piece, turns: int) -> tuple[float, float, list[float]]:
     """Milliseconds to the first page, to all pages being laid out, and for each turn."""
     with (
-        closing(Viewer([piece], lambda command: None, 0, say=print)) as viewer,
+        closing(Viewer(0)) as viewer,
         closing(browser.new_context(viewport=TABLET, device_scale_factor=2)) as context,  # type: ignore[arg-type]
     ):
-        viewer.send([PieceChanged(0, piece), PageChanged(1)])
+        output = viewer.show([piece], lambda command: None, print)
+        output.send([PieceChanged(0, piece), PageChanged(1)])
         context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
         page.add_init_script(WATCH_PAINTS)
@@ -99,7 +100,7 @@ def measure(browser: Browser, piece: Piece, turns: int) -> tuple[float, float, l
         page.wait_for_function("() => !caption.matches('.notice')", polling=50)
         laid_out = 1000 * (time.time() - start)
         wait_until_drawn_ahead(page)
-        times = turn_times(viewer, page, piece, turns)
+        times = turn_times(output, page, piece, turns)
         # An engraving is cached once its last page is done.
         address = page.evaluate(
             "performance.getEntriesByType('resource').findLast(({name}) => name.endsWith('/bars')).name"

@@ -14,10 +14,12 @@ import aiohttp
 from PIL import Image, ImageDraw
 from rig import PATIENCE
 
-from follower.events import PageChanged, Piece, PieceChanged, StateChanged
+from follower.errors import FollowerError
+from follower.events import GoTo, PageChanged, Piece, PieceChanged, Refused, StateChanged, TurnSpread
 from follower.pages.maps.choosing import find_page_map
 from follower.position import Position, State
 from follower.score.load import load_score
+from follower.score.names import find_bar
 from follower.web.server import Viewer
 
 REPEAT_FROM = '<barline location="left"><repeat direction="forward"/></barline>'
@@ -88,21 +90,47 @@ def position_at(score, bar, offset=0.0, *, time=0.0, state=State.FOLLOWING, sure
 
 
 class Daemon:
-    """A real viewer, told of positions by the test. It collects the commands that come back."""
+    """A real viewer, told of positions by the test. It collects the commands that come back.
 
-    def __init__(self, *pieces, port=0, **options):
-        self.pieces, self.commands, self.said = pieces, queue.Queue(), []
-        self.viewer = Viewer(pieces, self.commands.put, port, say=self.said.append, **options)
-        self.time = 0.0
+    Like a session, it answers turns by hand and refuses a bar that does not exist.
+    """
+
+    def __init__(self, *pieces, port=0, share=False, **options):
+        self.commands, self.said, self.time = queue.Queue(), [], 0.0
+        self.viewer = Viewer(port, share=share)
+        try:
+            self.run(*pieces, **options)
+        except FollowerError:
+            self.viewer.close()
+            raise
+
+    def run(self, *pieces, **options):
+        self.pieces = pieces
+        self.output = self.viewer.show(pieces, self._obey, self.said.append, **options)
         self.begin(0)
         self.send(StateChanged(State.WAITING))
 
     def begin(self, index):
-        self.score = self.pieces[index].score
-        self.send(PieceChanged(index, self.pieces[index]), PageChanged(1))
+        piece = self.pieces[index]
+        self.score, self.pages, self.page = piece.score, piece.pages, piece.pages.number(1)
+        self.send(PieceChanged(index, piece), PageChanged(self.page))
+
+    def turn_to(self, page):
+        previous, self.page = self.page, page
+        self.send(PageChanged(page, previous))
+
+    def _obey(self, command):
+        if isinstance(command, TurnSpread):
+            self.turn_to(self.pages.turned(self.page, command.by, command.width))
+        try:
+            if isinstance(command, GoTo):
+                find_bar(self.score, command.bar)
+            self.commands.put(command)
+        except FollowerError as error:
+            self.send(Refused(command, str(error)))
 
     def send(self, *events):
-        self.viewer.send(events)
+        self.output.send(events)
 
     def play(self, bar, offset=0.0, **how):
         self.time += 0.02

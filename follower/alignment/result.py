@@ -11,7 +11,7 @@ from follower._support.arrays import Float64s
 from follower.alignment.unfolded_path import UnfoldedPath, onset_places
 from follower.features.pitch import STANDARD_PITCH
 from follower.pages.page_map import PageMap, default_pages
-from follower.pages.turner import Turner
+from follower.pages.page_state import PageState
 from follower.position import FRAMES_PER_SECOND, Position, State
 from follower.score.model import EPSILON, Note, Score
 
@@ -101,17 +101,15 @@ class Alignment:
 
     def positions(self, pages: PageMap | None = None, lead: float | None = None) -> Iterator[Position]:
         """A position for each 20 ms, as a follower with hindsight would have shown it."""
-        turner = Turner(self.score, pages or default_pages(self.score), lead)
+        shown = PageState(self.score, pages or default_pages(self.score), lead)
         times = np.arange(1, int(self.duration * FRAMES_PER_SECOND + EPSILON) + 1) / FRAMES_PER_SECOND
-        held = Position(
-            0.0, None, None, turner.page, State.WAITING, None, 0.0, 0.0, False, _UNKNOWN_LEVEL, ()
-        )
+        held = Position(0.0, None, None, shown.page, State.WAITING, None, 0.0, 0.0, False, _UNKNOWN_LEVEL, ())
         firsts = np.searchsorted(times, [*(take.times[0] for take in self.takes), np.inf])
         done = 0
         for index, (take, unfolded) in enumerate(zip(self.takes, self.unfolded_paths, strict=True)):
             yield from self._waiting(held, times[done : firsts[index]], unfolded)
             done = int(min(times.searchsorted(max(take.end, take.times[-1])) + 1, firsts[index + 1]))
-            for held in self._following(take, unfolded, times[firsts[index] : done], turner):
+            for held in self._following(take, unfolded, times[firsts[index] : done], shown):
                 yield held
         yield from self._waiting(held, times[done:], None)
 
@@ -128,7 +126,7 @@ class Alignment:
             yield Position(time, *held[1:])
 
     def _following(
-        self, take: Take, unfolded: UnfoldedPath, times: Float64s, turner: Turner
+        self, take: Take, unfolded: UnfoldedPath, times: Float64s, shown: PageState
     ) -> Iterator[Position]:
         # A row stands until the next one, so it shows the middle of that time.
         places, legs = unfolded.place_at(times + 0.5 / FRAMES_PER_SECOND)
@@ -140,10 +138,10 @@ class Alignment:
         columns = times, bars, offsets, places, 60 / unfolded.paces[latest], take.confidences[latest], legs
         for time, bar, offset, place, tempo, chance, leg in zip(*(c.tolist() for c in columns), strict=True):
             position = Position(
-                time, bar, offset, turner.page, State.FOLLOWING, place, tempo, chance, chance >= SURE,
+                time, bar, offset, shown.page, State.FOLLOWING, place, tempo, chance, chance >= SURE,
                 _UNKNOWN_LEVEL, ways[leg],
             )  # fmt: skip
-            page = turner.update(position)
+            page = shown.update(position)
             yield position if page == position.page else position._replace(page=page)
 
     def _ways(self, unfolded: UnfoldedPath, leg: int) -> tuple[tuple[float, float, float], ...]:

@@ -9,7 +9,7 @@ from follower.core.listening import Listener
 from follower.features.frames import SILENCE_DB
 from follower.inputs.midi_block import MidiBlock
 from follower.observation.parameters import ObservationParameters
-from follower.pages.turner import Turner
+from follower.pages.page_state import PageState
 from follower.position import FRAMES_PER_SECOND, Position, State
 from follower.reference.earlier import EarlierTake
 from follower.reference.rendering import Progress
@@ -99,7 +99,7 @@ class Follower:
     ) -> None:
         self.score = arguments.score(score)
         self.pages = arguments.pages(score, pages)
-        self._turner = Turner(score, self.pages, arguments.lead(lead))
+        self._page_state = PageState(score, self.pages, arguments.lead(lead))
         start = None if start is None else arguments.bar(score, start)
         self._listener = Listener(
             score,
@@ -118,7 +118,9 @@ class Follower:
         self._frames = 0
         self._paused = False
         ways = self._listener.navigator.jump_chances()
-        self.position = Position(0.0, None, None, 1, State.WAITING, None, 0.0, 0.0, False, SILENCE_DB, ways)
+        self.position = Position(
+            0.0, None, None, self.page, State.WAITING, None, 0.0, 0.0, False, SILENCE_DB, ways
+        )
         if start is not None:
             self.go_to(start)
         # Loads the kernels now, so that the first real block is not kept waiting.
@@ -126,7 +128,7 @@ class Follower:
 
     @property
     def page(self) -> int:
-        return self._turner.page
+        return self._page_state.page
 
     @property
     def pitch(self) -> float | None:
@@ -178,7 +180,7 @@ class Follower:
         bar = arguments.bar(self.score, bar)
         quarters = self.score.bars[bar - 1].start
         self._tracker.go_to(quarters)
-        self._turner.open_at(self.pages.page_of(bar))
+        self._page_state.open_at(bar)
         self._stand_by(self.position._replace(bar=bar, offset=0.0, quarters=quarters))
 
     def turn_to(self, page: int) -> None:
@@ -193,11 +195,9 @@ class Follower:
         --------
         >>> follower.turn_to(follower.page + 1)
         """
-        before = self.page
-        self._turner.turn_to(arguments.whole(page, "a page must be a whole number"))
-        if self.page != before:
-            self.look_at(self.pages.bars_of(self.page))
-            self.position = self.position._replace(page=self.page)
+        if bars := self._page_state.turn_to(arguments.whole(page, "a page must be a whole number")):
+            self.look_at(bars)
+        self.position = self.position._replace(page=self.page)
 
     def look_at(self, bars: range) -> None:
         """Hint that the player is in these bars, or about to be. The page stays.
@@ -269,7 +269,7 @@ class Follower:
     def _positions(self, rows: Records, levels: Float32s) -> list[Position]:
         positions = []
         bar: int | None
-        ways, turner, score = self._listener.navigator.jump_chances(), self._turner, self.score
+        ways, shown, score = self._listener.navigator.jump_chances(), self._page_state, self.score
         for (quarters, tempo, confidence, state, sure, heard), level in zip(
             rows.tolist(), levels.tolist(), strict=True
         ):
@@ -281,8 +281,8 @@ class Follower:
                 bar = offset = quarters = None
             time = self._frames / FRAMES_PER_SECOND
             figures = quarters, tempo, confidence, sure, level, ways, heard
-            position = Position(time, bar, offset, turner.page, STATES[state], *figures)
-            if turner.update(position) != position.page:
-                position = position._replace(page=turner.page)
+            position = Position(time, bar, offset, shown.page, STATES[state], *figures)
+            if shown.update(position) != position.page:
+                position = position._replace(page=shown.page)
             positions.append(position)
         return positions

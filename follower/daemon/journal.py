@@ -23,9 +23,21 @@ from follower.daemon.midi_journal import Clock, Entry, Received, entries_of, ste
 from follower.daemon.pieces import Plan
 from follower.daemon.steps import Lost, Opened, Step, Tick
 from follower.errors import FollowerError
-from follower.events import ChoosePiece, GoTo, LookAt, NextPage, Notice, Pause, PreviousPage, Resume, TurnTo
+from follower.events import (
+    ChoosePiece,
+    GoTo,
+    LookAt,
+    NextPage,
+    Notice,
+    Pause,
+    PreviousPage,
+    Resume,
+    TurnSpread,
+    TurnTo,
+)
 from follower.inputs.midi_block import MIDI_RATE, MidiBlock
 from follower.inputs.recording import Recording, Samples
+from follower.pages.maps.choosing import page_names
 
 VERSION = 1
 JOURNAL = "journal.jsonl"
@@ -45,6 +57,7 @@ _KINDS: dict[str, tuple[type, tuple[type, ...]]] = {
     "next": (NextPage, ()),
     "previous": (PreviousPage, ()),
     "page": (TurnTo, (int,)),
+    "spread": (TurnSpread, (int, int)),
     "look": (LookAt, (int, int)),
     "pause": (Pause, ()),
     "resume": (Resume, ()),
@@ -105,8 +118,8 @@ class Recorder:
             score=self._copy(plan.piece.path, f"score-{number}"),
             reference=plan.settings.reference and self._copy(plan.settings.reference, f"reference-{number}"),
             title=plan.piece.score.title,
-            pages=tuple(f"@{bar}" for bar in plan.piece.pages.first_bars),
-            pdf=None,
+            pages=page_names(plan.piece.pages),
+            pdf=plan.piece.pdf and self._copy(plan.piece.pdf, f"pages-{number}"),
         )
         return as_table(kept)
 

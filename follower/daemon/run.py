@@ -5,11 +5,10 @@ import os
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 from follower._support.overwriting import check_replaceable
 from follower.config.settings import Settings
-from follower.config.values import VIEW_PORT
 from follower.daemon.background import Background, Guarded
 from follower.daemon.inbox import Inbox
 from follower.daemon.pieces import Plan
@@ -17,6 +16,7 @@ from follower.daemon.session import Session
 from follower.daemon.setlist import SetList
 from follower.daemon.steps import Source, Step
 from follower.daemon.stopping import Stop
+from follower.daemon.viewing import Viewing
 from follower.events import Event, Notice, Output
 from follower.outputs.console import Console
 from follower.outputs.terminal import Terminal
@@ -26,15 +26,24 @@ _CLOSING_SECONDS = 2.0  # for all outputs together
 
 
 class Run:
-    """`realtime` gives each output a thread. At full speed they are called in turn, so nothing piles up.
+    """Follows one source through a set list, and sends the events to the outputs that the settings name.
 
-    A `live` run has no end of its own, so it is whole when it is stopped. Any other is then broken off.
+    `realtime` gives each output a thread. At full speed they are called in turn, so nothing piles up.
+    A `live` run has no end of its own, so its files are complete when it is stopped; those of any other
+    are then partial. With `viewing`, the run is shown on that server and leaves it up for the next run.
+    On another thread than the main one, a run reads no keys and never ends the process.
     """
 
     def __init__(
-        self, settings: Settings, plans: Sequence[Plan], stop: Stop, realtime: bool, live: bool = False
+        self,
+        settings: Settings,
+        plans: Sequence[Plan],
+        stop: Stop,
+        realtime: bool,
+        live: bool = False,
+        viewing: Viewing | None = None,
     ) -> None:
-        self._live = live
+        self._live, self._viewing = live, viewing
         self._settings, self._plans, self._stop, self._realtime = settings.output, plans, stop, realtime
         self._console = Console()
         self._inbox = Inbox()
@@ -48,18 +57,20 @@ class Run:
         terminal = Terminal(self._console, source.seconds)
         rate = source.rate  # first, since a microphone may turn out not to be there
         with ExitStack() as stack:
-            stack.callback(self._close)
+            viewing = self._viewing or stack.enter_context(closing(Viewing(self._settings)))
+            stack.callback(self._close, viewing)
             self._add("the terminal", terminal)
-            self._open_outputs(stack)
+            self._open_outputs(stack, viewing)
             if track:
                 self._add("the review", track)
             self._open_journal()
             session = Session(self._prepare(rate), rate)
-            if self._reads_keys:
+            if self._reads_keys and _owns_process():
                 from follower.controls.keyboard import reading_keys
 
                 stack.enter_context(reading_keys(self._inbox.submit, self._stop.ask, self._console))
-            gc.freeze()  # all that is loaded stays, so no collection need pause to look through it
+            if _owns_process():
+                gc.freeze()  # all that is loaded stays, so no collection need pause to look through it
             self._stop.running = True
             try:
                 self._pass_on(source, session)
@@ -71,7 +82,12 @@ class Run:
                 self._trace.break_off(keep=True)
         return not (self._trace and self._trace.failed) and not any(one.failed for one in self._journals)
 
+    def stop(self) -> None:
+        """Make `follow` return after the present step. Any thread may call this."""
+        self._stop.asked = True
+
     def say(self, text: str) -> None:
+        """Put a notice among the events. Any thread may call this."""
         self._inbox.say(text)
 
     def _pass_on(self, source: Source, session: Session) -> None:
@@ -97,7 +113,7 @@ class Run:
     def _add(self, name: str, output: Output) -> None:
         self._outputs.append((Background if self._realtime else Guarded)(name, output, self._inbox.say))
 
-    def _open_outputs(self, stack: ExitStack) -> None:
+    def _open_outputs(self, stack: ExitStack, viewing: Viewing) -> None:
         """Each is imported only if it is asked for."""
         settings = self._settings
         if settings.trace:
@@ -120,27 +136,17 @@ class Run:
 
             stack.enter_context(Remote(settings.control, self._inbox.submit))
         if settings.wants_viewer or (self._realtime and any(plan.piece.pdf for plan in self._plans)):
-            self._open_viewer()
+            self._open_viewer(viewing)
 
-    def _open_viewer(self) -> None:
-        import webbrowser
-
-        from follower.web.server import Viewer
-
-        settings = self._settings
-        viewer = Viewer(
-            [plan.piece for plan in self._plans],
-            self._inbox.submit,
-            VIEW_PORT if settings.view is None else settings.view,
-            say=self._inbox.say,
-            share=settings.share,
-            show_part=settings.show_part,
-            teach=settings.teach,
+    def _open_viewer(self, viewing: Viewing) -> None:
+        settings, inbox, pieces = self._settings, self._inbox, [plan.piece for plan in self._plans]
+        output = viewing.viewer().show(
+            pieces, inbox.submit, inbox.say, show_part=settings.show_part, teach=settings.teach
         )
-        self._add("the viewer", viewer)
-        self._console.show(viewer.invitation())
-        if settings.open:
-            threading.Thread(target=webbrowser.open, args=[viewer.url], daemon=True).start()
+        self._add("the viewer", output)
+        viewing.invite(self._console)
+        for line in output.notes():
+            self._console.show(line)
 
     def _open_journal(self) -> None:
         if folder := self._settings.record:
@@ -151,7 +157,7 @@ class Run:
             self._journals.append(sink(f"cannot record in {folder}", recorder, self._inbox.say))
             self._console.note(f"Recording to {recorder.folder}")
 
-    def _close(self) -> None:
+    def _close(self, viewing: Viewing) -> None:
         deadline = time.monotonic() + _CLOSING_SECONDS
         screen, *others = self._outputs
         for output in others:
@@ -161,5 +167,10 @@ class Run:
         if self._trace and (draft := self._trace.draft):
             self.say(f"{self._settings.trace} is left as it was. The trace so far is in {draft}.")
         screen.send([item for item in self._inbox.drain() if isinstance(item, Notice)])
-        if not screen.close(deadline) and self._stop.asked:
+        if not screen.close(deadline) and self._stop.asked and _owns_process():
+            viewing.close()
             os._exit(0)  # all else is closed, and Python's own exit would wait for the blocked terminal
+
+
+def _owns_process() -> bool:
+    return threading.current_thread() is threading.main_thread()

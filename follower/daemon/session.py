@@ -1,4 +1,4 @@
-"""Steps in, events out. All is counted in samples: there is no clock, thread or socket here."""
+"""Turns the steps of a run into events. Time is counted in samples, with no clock, thread or socket."""
 
 import numpy as np
 
@@ -21,9 +21,11 @@ from follower.events import (
     Pause,
     PieceChanged,
     PreviousPage,
+    Refused,
     Resume,
     StateChanged,
     Status,
+    TurnSpread,
     TurnTo,
 )
 from follower.inputs.midi_block import MIDI_RATE, MidiBlock
@@ -41,7 +43,7 @@ _RETUNED = 1.5  # Hz; a smaller change is not worth a line
 
 class Session:
     _bar: int | None
-    _page: int
+    _page: int  # as last reported; the follower's PageState decides it
     _cues: CueTracker | None
     _tuning: tuple[float, int] | None  # as last reported
     _was_sure: bool  # during this stretch
@@ -58,7 +60,7 @@ class Session:
         self._events.append(self._status())
 
     def take(self, step: Step) -> list[Event]:
-        """The events of one step. They are held back until there is news of the input."""
+        """The events of one step. None are returned before the first Opened or Lost: they come with it."""
         self._begun = self._begun or isinstance(step, Opened | Lost)
         match step:
             case np.ndarray() | MidiBlock():
@@ -158,20 +160,22 @@ class Session:
             bar = find_bar(score, command.bar) if isinstance(command, GoTo) else 0
             index = setlist.find(command.name) if isinstance(command, ChoosePiece) else 0
         except FollowerError as error:
-            self._events.append(Notice(f"Not done: {error}"))
+            self._events += [Refused(command, str(error)), Notice(f"Not done: {error}")]
             return
-        self._events.append(Commanded(command))
+        self._events.append(Commanded(command, bar or None))
         match command:
             case GoTo():
                 follower.go_to(bar)
                 if self._cues:
                     self._cues.go_to(bar)
             case NextPage():
-                follower.turn_to(self._page + 1)
+                follower.turn_to(follower.page + 1)
             case PreviousPage():
-                follower.turn_to(self._page - 1)
+                follower.turn_to(follower.page - 1)
             case TurnTo(page):
                 follower.turn_to(page)
+            case TurnSpread(by, width):
+                follower.turn_to(follower.pages.turned(follower.page, by, width))
             case LookAt(bars):
                 follower.look_at(bars)
             case Pause():
@@ -184,7 +188,7 @@ class Session:
         self._catch_up()
 
     def _catch_up(self) -> None:
-        """Tell of what has changed without audio."""
+        """Report a bar, page or state that a command or the loss of the input has changed."""
         position = self._setlist.follower.position
         self._show(
             position.bar, position.page, State.NO_INPUT if self._lost else position.state, by_hand=True

@@ -1,4 +1,4 @@
-"""An evening's pieces, of which one is followed, while the next is listened for."""
+"""The pieces of a set list: one is followed, and the next is listened for."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 # For how long a piece must be followed surely:
 _AFTER_THE_END = FRAMES_PER_SECOND  # the next one, to take over from one that has been played to its end
 _FROM_THE_MIDDLE = 3 * FRAMES_PER_SECOND  # the next one, to take over from one that was broken off
-_AT_HOME = 2 * FRAMES_PER_SECOND  # the present one, for the next to be forgotten
+_SETTLED = 2 * FRAMES_PER_SECOND  # the present one, before listening for the next stops
 
 
 class SetList:
@@ -27,7 +27,7 @@ class SetList:
         self.followers = followers
         self.index = self._frames = 0
         self._listening = False  # for the next piece
-        self._sure = self._next_sure = 0  # frames on end
+        self._sure = self._next_sure = 0  # frames in a row
 
     @property
     def piece(self) -> Piece:
@@ -56,7 +56,7 @@ class SetList:
         bars_left = len(self.piece.score.bars) - (position.bar or 0)
         ending = bars_left <= 1
         may_leave = not self._sure or bars_left == 0
-        if position.state is State.PAUSED or (self._sure >= _AT_HOME and not ending):
+        if position.state is State.PAUSED or (self._sure >= _SETTLED and not ending):
             self._listening, self._next_sure = False, 0
         elif not self._listening:
             self._rewind(self.index + 1)

@@ -76,8 +76,8 @@ class _Wanted:
     def __init__(self, score: Score, pages: PageMap, truth: tuple[UnfoldedPath, ...]) -> None:
         self.times = np.concatenate([unfolded.times for unfolded in truth])
         bars = np.array([score.bar_at(place) for unfolded in truth for place in unfolded.places])
-        self._playing = np.array([pages.page_of(bar) for bar in bars])
-        self._soon = np.array([pages.page_of(bar + EARLIEST_BARS) for bar in bars])
+        self._playing = np.array([pages.number(pages.page_of(bar)) for bar in bars])
+        self._soon = np.array([pages.number(pages.page_of(bar + EARLIEST_BARS)) for bar in bars])
         sizes = [len(unfolded.times) for unfolded in truth]
         # A follower cannot know that the player is about to break off.
         stops = [unfolded.times[-1] - EARLIEST_S if len(truth) > 1 else np.inf for unfolded in truth]

@@ -52,7 +52,7 @@ class Terminal:
     def _take(self, event: Event) -> str:
         match event:
             case PieceChanged(_, piece):
-                self._bar, self._pages = "-", piece.pages.count
+                self._bar, self._pages = "-", piece.pages.last_number
                 return f"{piece.score.title or piece.path.name}: {len(piece.score.bars)} bars"
             case BarChanged(_, number):
                 self._bar = number

@@ -14,6 +14,11 @@ BARS_PER_PAGE = 16
 
 @dataclass(frozen=True)
 class PageMap:
+    """A page's index counts the pages with bars, from 1. Its number is the one that users see.
+
+    They are the same here. In a PDF, whose map is a `PdfPages`, pages without music have numbers too.
+    """
+
     first_bars: tuple[int, ...]  # written bars, from 1, rising
     bar_count: int
 
@@ -21,12 +26,49 @@ class PageMap:
     def count(self) -> int:
         return len(self.first_bars)
 
+    @property
+    def last_number(self) -> int:
+        return self.count
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether the bars of every page are known."""
+        return True
+
     def page_of(self, bar: int) -> int:
+        """The index of the page with a written bar."""
         return max(bisect_right(self.first_bars, bar), 1)
 
     def bars_of(self, page: int) -> range:
+        """The written bars of the page with this index."""
         end = self.first_bars[page] if page < self.count else self.bar_count + 1
         return range(self.first_bars[page - 1], end)
+
+    def number(self, index: int) -> int:
+        return index
+
+    def index(self, number: int) -> int | None:
+        """None for a page that has no bars."""
+        return number if 1 <= number <= self.count else None
+
+    def bars_on(self, number: int) -> range:
+        """The written bars that are printed on the page with this number."""
+        index = self.index(number)
+        return self.bars_of(index) if index else range(0)
+
+    def may_continue_on(self, index: int, number: int) -> bool:
+        """Whether some bars of the page at `index` may really be on the unknown page `number`."""
+        return False
+
+    def spread(self, number: int, width: int) -> range:
+        """The numbers shown with a page, `width` at a time. The first page with music lies on the left."""
+        left = number - (number - self.number(1)) % width
+        return range(max(left, 1), min(left + width, self.last_number + 1))
+
+    def turned(self, number: int, by: int, width: int = 1) -> int:
+        """The first page with music of the spread `by` turns on; the same page past either end."""
+        spread = self.spread(number + by * width, width)
+        return next(filter(self.index, spread), spread[0]) if spread else number
 
 
 def default_pages(score: Score) -> PageMap:

@@ -54,7 +54,7 @@ function drawRoute() {
   const times = ticks([0, data.duration], CLOCK_STEPS, (right - left) / 70);
   plot.axes(times.map((time) => [time, clock(time)]), barTicks(8));
   pages.forEach(([low, high], index) => {
-    if (low - high > 13) add("text", { x: right + 5, y: (low + high) / 2 + 4 }, `page ${index + 1}`);
+    if (low - high > 13) add("text", { x: right + 5, y: (low + high) / 2 + 4 }, `page ${data.page_numbers[index]}`);
   });
   for (const [start, end] of data.unsure) {
     add("rect", { class: "unsure", x: x(start), y: top, width: Math.max(x(end) - x(start), 2), height: bottom - top });

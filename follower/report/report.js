@@ -37,7 +37,7 @@ function showBars() {
   data.pages.forEach((_, index) => {
     const own = buttons.slice(...pageBars(index).map((bar) => bar - 1));
     if (own.every((button) => button.disabled)) return;
-    byId("bars").append(element("div", { class: "page" }, element("span", {}, `page ${index + 1}`), element("div", {}, ...own)));
+    byId("bars").append(element("div", { class: "page" }, element("span", {}, `page ${data.page_numbers[index]}`), element("div", {}, ...own)));
   });
   return buttons;
 }

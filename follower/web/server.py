@@ -1,52 +1,86 @@
-"""The viewer as an output of the daemon: a web server on a thread of its own."""
+"""The viewer's web server, on a thread of its own, and the output through which a run reaches it."""
 
 import asyncio
 import logging
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 
 from aiohttp import web
 
 from follower._support.messages import printable
-from follower.events import Commanded, Event, PageChanged, Piece, PieceChanged, StateChanged, Submit
+from follower.events import (
+    Commanded,
+    Event,
+    PageChanged,
+    Piece,
+    PieceChanged,
+    Refused,
+    StateChanged,
+    Submit,
+)
 from follower.position import Position
 from follower.web.http.access import Access
 from follower.web.http.routes import Routes
-from follower.web.state.choices import choices_for
+from follower.web.stands.hub import Hub
 from follower.web.state.viewer_state import ViewerState
 
 GOODBYE_S = 0.05  # for the last page to reach the stands
 
-_OF_USE = (Position, PieceChanged, PageChanged, StateChanged, Commanded)
+_OF_USE = (Position, PieceChanged, PageChanged, StateChanged, Commanded, Refused)
 
 # A malformed request is no reason to print a traceback across the live line.
 _log = logging.getLogger(__name__)
 _log.addHandler(logging.NullHandler())
 
+Later = Callable[[Callable[[], None]], None]  # runs a function on the server's thread
 
-class Viewer:
-    """Shows the pieces on any number of stands, and hands what is done there to `submit`.
 
-    `submit`, and `say` with a line for the terminal, are called from the server's thread.
-    """
+class ViewerOutput:
+    """Takes the events of one run. Closing it leaves the server up, with the last page on the stands."""
 
-    def __init__(
-        self,
-        pieces: Sequence[Piece],
-        submit: Submit,
-        port: int,
-        *,
-        say: Callable[[str], None],
-        share: bool = False,
-        show_part: str | None = None,
-        teach: bool = False,
-    ) -> None:
-        choices = choices_for(pieces, show_part)
-        self._viewer = ViewerState(pieces, submit, say, teach=teach)
-        self._access = Access(port, share)
-        self._application = Routes(self._viewer, choices, self._access).application()
+    def __init__(self, hub: Hub, state: ViewerState, later: Later) -> None:
+        self._hub, self._state, self._later = hub, state, later
         self._waiting: list[Event] = []
         self._lock = threading.Lock()
+
+    def notes(self) -> list[str]:
+        """Lines for the terminal: where taught pages are saved."""
+        files = (printable(str(learner.file)) for learner in self._state.learners if learner)
+        return [f"Teaching: the pages are saved in {file}" for file in files]
+
+    def send(self, events: Sequence[Event]) -> None:
+        """Returns at once. A position that the server has not yet seen is replaced by the next."""
+        with self._lock:
+            was_idle = not self._waiting
+            for event in events:
+                if isinstance(event, Position) and self._waiting and isinstance(self._waiting[-1], Position):
+                    self._waiting[-1] = event
+                elif isinstance(event, _OF_USE):
+                    self._waiting.append(event)
+            if was_idle and self._waiting:
+                self._later(self._deliver)
+
+    def close(self) -> None:
+        self._later(partial(self._hub.end, self._state))
+
+    def _deliver(self) -> None:
+        with self._lock:
+            events, self._waiting = self._waiting, []
+        self._hub.take(self._state, events)
+
+
+class Viewer:
+    """Serves any number of stands until it is closed, and shows them one run after another.
+
+    Port 0 takes any free port. `share` lets the local network in. Any thread may call its methods.
+    """
+
+    def __init__(self, port: int, *, share: bool = False) -> None:
+        self._access = Access(port, share)
+        self._hub = Hub(share)
+        self._application = Routes(self._hub, self._access).application()
         self._closing = asyncio.Event()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._run, name="viewer", daemon=True)
@@ -58,31 +92,33 @@ class Viewer:
 
     def invitation(self) -> str:
         """The links, and a QR code if the viewer is shared, for the terminal."""
-        learners = (pager.learner for pager in self._viewer.pagers if pager.learner)
-        notes = (f"Teaching: the pages are saved in {printable(str(learner.file))}" for learner in learners)
-        return "\n".join([self._access.invitation(), *notes])
+        return self._access.invitation()
 
-    def send(self, events: Sequence[Event]) -> None:
-        """Returns at once. A position that the server has not yet seen gives way to the next."""
-        with self._lock:
-            was_idle = not self._waiting
-            for event in events:
-                if isinstance(event, Position) and self._waiting and isinstance(self._waiting[-1], Position):
-                    self._waiting[-1] = event
-                elif isinstance(event, _OF_USE):
-                    self._waiting.append(event)
-            if was_idle and self._waiting:
-                self._loop.call_soon_threadsafe(self._deliver)
+    def show(
+        self,
+        pieces: Sequence[Piece],
+        submit: Submit,
+        say: Callable[[str], None],
+        *,
+        show_part: str | None = None,
+        teach: bool = False,
+    ) -> ViewerOutput:
+        """Put a run's pieces on every stand in place of the last run's. Returns the output for its events.
+
+        The server's thread calls `submit` with what is done on a stand, and `say` with lines for the
+        terminal. If this raises FollowerError, the last run stays.
+        """
+        state = ViewerState(pieces, submit, say, show_part, teach)
+        self._later(partial(self._hub.show, state))
+        return ViewerOutput(self._hub, state, self._later)
 
     def close(self) -> None:
-        if self._thread.is_alive():
-            self._loop.call_soon_threadsafe(self._closing.set)
-            self._thread.join()
+        self._later(self._closing.set)
+        self._thread.join()
 
-    def _deliver(self) -> None:
-        with self._lock:
-            events, self._waiting = self._waiting, []
-        self._viewer.take(events)
+    def _later(self, action: Callable[[], None]) -> None:
+        with suppress(RuntimeError):  # the server is closed
+            self._loop.call_soon_threadsafe(action)
 
     def _run(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
@@ -97,4 +133,4 @@ class Viewer:
             await asyncio.sleep(GOODBYE_S)
         finally:
             await runner.cleanup()
-            await self._viewer.pool.close()
+            await self._hub.pool.close()

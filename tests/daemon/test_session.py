@@ -27,9 +27,11 @@ from follower.events import (
     Pause,
     PieceChanged,
     PreviousPage,
+    Refused,
     Resume,
     StateChanged,
     Status,
+    TurnSpread,
     TurnTo,
 )
 from follower.position import Position, State
@@ -98,6 +100,8 @@ def test_commands_act_at_once_without_audio():
     assert only(BarChanged, events) == [BarChanged(25, "25")]
     assert [event.state for event in only(StateChanged, events)] == ["waiting", "paused", "waiting"]
     assert len(only(Commanded, events)) == 10
+    assert Commanded(GoTo("B"), 25) in events
+    assert [event.command for event in only(Refused, events)] == [GoTo("99")]
     assert "99" in only(Notice, events)[0].text
 
 
@@ -178,7 +182,16 @@ def record(folder, steps, pieces=ONE):
 def test_a_journal_gives_back_every_kind_of_step_at_its_sample(evening, tmp_path, monkeypatch):
     monkeypatch.setattr(journal, "MAX_AUDIO_BYTES", 4 * RATE * 3)
     steps = in_blocks(sound(last_bar=10), 3)
-    others = [GoTo("3"), NextPage(), PreviousPage(), TurnTo(2), LookAt(range(4, 8)), Pause(), Resume()]
+    others = [
+        GoTo("3"),
+        NextPage(),
+        PreviousPage(),
+        TurnTo(2),
+        TurnSpread(1, 2),
+        LookAt(range(4, 8)),
+        Pause(),
+        Resume(),
+    ]
     for index, step in enumerate([*others, Notice("é\n"), ChoosePiece("2"), Lost()]):
         steps.insert(25 * index + 20, step)
     place = next(index for index, step in enumerate(steps) if isinstance(step, Lost)) + 1

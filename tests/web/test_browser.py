@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -13,11 +14,18 @@ from xml.sax.saxutils import escape
 import pretty_midi
 from PIL import Image
 from playwright.sync_api import expect
-from rig import PATIENCE, ended, start_follower
+from rig import PATIENCE, ended, start_follower, write_encore
 from viewer_kit import COLOURS, REPEAT_FROM, REPEAT_TO, Socket, piece_of, write_pdf, write_score
 
+from follower.config.settings import OutputSettings, PieceSettings, Settings
+from follower.daemon.pieces import plan_run
+from follower.daemon.run import Run
+from follower.daemon.sources import Blocks, Paced
+from follower.daemon.stopping import Stop
+from follower.daemon.viewing import Viewing
 from follower.demo import SCORE_PATH
-from follower.events import GoTo, LookAt, PageChanged, Pause, StateChanged
+from follower.events import GoTo, LookAt, Pause, StateChanged
+from follower.inputs.recording import Recording
 from follower.position import State
 
 LAPTOP = {"width": 1440, "height": 860}
@@ -76,7 +84,7 @@ def test_a_tablet_follows_and_obeys_hands(serve, stand):
     assert daemon.command() == Pause()
     page.fill("#goto-bar", "B")
     page.keyboard.press("Enter")
-    assert daemon.command() == GoTo("@25")
+    assert daemon.command() == GoTo("B")
     page.keyboard.press("Space")  # the pedal turns, although the menu's button has the focus
     shows(page, "2")
 
@@ -116,7 +124,7 @@ def test_the_pdf_in_each_layout(serve, stand, tmp_path):
     assert systems() == [2, 2, 1, 1]
 
     shows(laptop, "1,2")
-    daemon.send(PageChanged(3, 1))
+    daemon.turn_to(3)
     daemon.play(35)
     shows(laptop, "3,4")
     expect(laptop.locator("#paper")).to_have_attribute("data-strips", "1")
@@ -133,7 +141,7 @@ def test_a_midi_score_gets_large_numbers_and_trouble_colours_the_band(serve, sta
     daemon = serve(piece_of(tmp_path / "s.mid"))
     page = stand(daemon.viewer.url)
     daemon.play(18, 2.0)
-    daemon.send(PageChanged(2, 1))
+    daemon.turn_to(2)
     expect(page.locator("#numbers p")).to_have_text(["Bar18", "Beat3", "Page2 / 3"])
     assert page.locator("#large-bar").bounding_box()["height"] > 250
 
@@ -269,6 +277,42 @@ def test_the_demo_is_followed_on_the_stand(stand):
         expect(page.locator("#state")).to_have_text("Following")
         expect(page.locator("#cursor")).to_be_visible()
         expect(page.locator("#page")).to_have_text(re.compile("[234] / 4"))  # the score's own pages
+
+
+def test_one_run_replaces_another_while_the_stands_stay_connected(stand, opened, minuet_wav, tmp_path):
+    encore, pdf = write_encore(tmp_path / "encore.mid"), write_pdf(tmp_path / "own.pdf", 3)
+    output = OutputSettings(view=0)
+    viewing = opened(Viewing(output))
+    page, sockets = stand(viewing.viewer().url), []
+    expect(page.locator("#state")).to_have_text("Stopped")
+    page.on("websocket", sockets.append)
+
+    @contextmanager
+    def following(piece):
+        settings = Settings((piece,), output=output)
+        run = Run(settings, plan_run(settings), Stop(), realtime=True, viewing=viewing)
+        with Recording(minuet_wav) as audio, ThreadPoolExecutor(1) as thread:
+            finished = thread.submit(run.follow, Paced(Blocks(audio.rate, 1, audio.seconds, audio.blocks())))
+            try:
+                yield
+            finally:
+                run.stop()
+            assert finished.result()
+        expect(page.locator("#state")).to_have_text("Stopped")
+
+    with following(PieceSettings(SCORE_PATH)):
+        expect(page.locator("#cursor")).to_be_visible()
+    with following(PieceSettings(Path(encore), pdf=pdf, pages=("-", "1", "7"))):
+        expect(page.locator("#page")).to_have_text("2 / 3")
+        expect(page.locator("#state")).not_to_have_text("Preparing")
+        page.keyboard.press("PageUp")
+        expect(page.locator("#page")).to_have_text("1 / 3")
+        page.keyboard.press("m")
+        page.fill("#goto-bar", "8")
+        page.keyboard.press("Enter")
+        shows(page, "3")
+        assert pdf_page_at(screenshot(page), 410, 240) == 3
+    assert not sockets
 
 
 def test_a_pdf_is_taught_in_one_replay_and_turned_in_the_next(stand, opened, minuet_wav, tmp_path):

@@ -27,8 +27,7 @@ def repeated(tmp_path_factory):
 
 def source_of(piece, first_bars, layout):
     pages = PageMap(first_bars, 48)
-    leaves = pages_of(pages, range(1, pages.count + 1))
-    return OwnPages("folder", leaves, layout, piece, pytest.fail, pages.count, 1)
+    return OwnPages("folder", pages_of(pages), layout, piece, pytest.fail, pages.count, 1)
 
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)

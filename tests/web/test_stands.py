@@ -10,7 +10,6 @@ import ifaddr
 import pytest
 from viewer_kit import bars_on, fetch, piece_of, write_pdf, write_score
 
-from follower.demo import SCORE_PATH
 from follower.errors import FollowerError
 from follower.events import (
     ChoosePiece,
@@ -18,10 +17,10 @@ from follower.events import (
     GoTo,
     LookAt,
     NextPage,
-    PageChanged,
     Pause,
     PreviousPage,
     StateChanged,
+    TurnSpread,
     TurnTo,
 )
 from follower.position import State
@@ -79,8 +78,9 @@ def test_the_daemons_commands_move_the_stands(serve, watch, duet):
     daemon = serve(duet)
     stand = watch(daemon)
     stand.until("pages", folder=bool)
-    for command, picture in [(NextPage(), 2), (NextPage(), 3), (PreviousPage(), 2), (GoTo("1"), 1)]:
-        daemon.send(Commanded(command))
+    forward, back = Commanded(NextPage()), Commanded(PreviousPage())
+    for event, picture in [(forward, 2), (forward, 3), (back, 2), (Commanded(GoTo("1"), 1), 1)]:
+        daemon.send(event)
         stand.until("pages", pictures=[picture])
     assert daemon.commands.empty()
 
@@ -100,25 +100,19 @@ def test_pdf_stands_share_the_daemons_page(serve, watch, with_pdf):
     daemon = serve(with_pdf)
     single, double = watch(daemon), watch(daemon, layout="two")
     assert single.until("pages", pictures=[2]) and double.until("pages", pictures=[2, 3])
-    daemon.send(PageChanged(3, 1))
-    assert single.until("pages", pictures=[4]) and double.until("pages", pictures=[4, 5])
-
+    daemon.turn_to(5)
+    assert single.until("pages", pictures=[5]) and double.until("pages", pictures=[4, 5])
+    double.send(turn=-1)
+    assert daemon.command() == TurnSpread(-1, 2)
+    assert single.until("pages", pictures=[2])
     single.send(turn=-1)
-    single.send(turn=-1)
-    assert [daemon.command(), daemon.command()] == [TurnTo(2), TurnTo(1)]
-    daemon.send(PageChanged(2, 3, by_hand=True))  # the first confirmation comes late, and turns nothing back
-    daemon.play(7)
-    assert single.until("place", bar=7) and single.known["pages"]["pictures"] == [2]
-
-    single.send(turn=-1)  # the title page is no page of the daemon's
     assert double.until("pages", pictures=[1])
-    assert daemon.commands.empty()
 
 
-def test_an_untaught_pdf_turns_only_by_hand_and_says_so(serve, watch, duet, tmp_path):
+def test_an_untaught_pdf_says_that_it_turns_only_by_hand(serve, watch, duet, tmp_path):
     daemon = serve(piece_of(duet.path, write_pdf(tmp_path / "own.pdf", 6)))
     stand = watch(daemon)
-    daemon.send(PageChanged(3, 1), Commanded(NextPage()))
+    stand.send(turn=1)
     assert "--teach" in stand.until("status", page="2 / 6")["notice"]
     assert "--teach" in daemon.said[0]
 
@@ -176,8 +170,6 @@ def test_nonsense_does_nothing(serve, watch, with_pdf):
         *map(json.dumps, setups),
     ]:
         stand.send(message)
-    stand.send(goto="999")
-    assert "no bar '999'" in stand.until("status", notice=bool)["notice"]
     stand.send(pause=True)
     assert daemon.command() == Pause()
 
@@ -197,8 +189,9 @@ def test_a_stalled_stand_delays_nobody(serve, watch, tmp_path):
     assert stalled.received < stand.received / 2
 
 
-def test_other_sites_are_kept_out(serve, with_pdf):
-    url = serve(with_pdf).viewer.url
+def test_other_sites_are_kept_out(serve, watch, with_pdf):
+    daemon = serve(with_pdf)
+    url, folder = daemon.viewer.url, watch(daemon).until("pages", folder=bool)["folder"]
     port = urlsplit(url).port
     status, headers, _ = fetch(url)
     assert status == 200
@@ -213,20 +206,21 @@ def test_other_sites_are_kept_out(serve, with_pdf):
             assert fetch(url + address, Origin=origin, **UPGRADE)[0] == 403
     for address in (
         "static/../server.py",
-        "pdf/0/0/7/100x100",
-        "pdf/0/1/1/100x100",
+        f"{folder}/7/100x100",
+        f"{folder[:-1]}1/1/100x100",
         "engraved/x/1/bars",
         "qr.svg",
     ):
         assert fetch(url + address)[0] in (403, 404)
 
 
-def test_sharing_needs_the_token(serve, with_pdf):
-    viewer, other = serve(with_pdf, share=True).viewer, serve(with_pdf, share=True).viewer
+def test_sharing_needs_the_token(serve, watch, with_pdf):
+    daemon, other = serve(with_pdf, share=True), serve(with_pdf, share=True).viewer
+    viewer, folder = daemon.viewer, watch(daemon).until("pages", folder=bool)["folder"]
     address = urlsplit(viewer.url)
     assert len(address.path) > 20
     assert viewer.url in viewer.invitation()
-    assert fetch(f"{viewer.url}pdf/0/0/1/100x100")[0] == 200
+    assert fetch(f"{viewer.url}{folder}/1/100x100")[0] == 200
     assert fetch(viewer.url.rstrip("/"))[1]["Location"] == address.path
     assert fetch(viewer.url, Host="other.test")[0] == 403
     for prefix in ("/", urlsplit(other.url).path, address.path[:-2] + "/", "/%C3%A9/"):
@@ -258,9 +252,46 @@ def test_a_port_in_use_and_an_unknown_part_are_refused(serve, opened, duet):
         serve(duet, show_part="tuba")
 
 
-def test_a_stand_says_that_nobody_listens_yet(opened, watch):
-    viewer = opened(Viewer([piece_of(SCORE_PATH)], print, 0, say=print))
+def test_pages_turn_by_hand_before_the_session_begins_and_after_it_ends(opened, watch, with_pdf):
+    viewer, commands = opened(Viewer(0)), []
     stand = watch(SimpleNamespace(viewer=viewer))
-    stand.until("status", state="preparing")
-    viewer.send([StateChanged(State.WAITING)])
+    stand.until("status", state="stopped")
+    output = viewer.show([with_pdf], commands.append, print)
+    stand.until("status", state="preparing", page="2 / 6")
+    stand.send(turn=1)
+    stand.until("status", page="3 / 6")
+    output.send([StateChanged(State.WAITING)])
     stand.until("status", state="waiting")
+    output.close()
+    stand.until("status", state="stopped")
+    stand.send(turn=1)
+    stand.until("status", page="4 / 6")
+    assert commands == [TurnTo(3)]
+
+
+def test_a_replaced_run_no_longer_reaches_the_stands(serve, watch, duet, with_pdf):
+    daemon = serve(with_pdf)
+    stand, old = watch(daemon, show="Part: Cello"), daemon.output
+    other = watch(daemon)
+    address = f"{daemon.viewer.url}{other.until('pages', folder=bool)['folder']}/2/100x100"
+    assert fetch(address)[0] == 200
+    with pytest.raises(FollowerError, match="no part"):
+        daemon.viewer.show([duet], print, print, show_part="tuba")
+    assert fetch(address)[0] == 200
+
+    daemon.run(replace(duet, score=replace(duet.score, title="Next")))
+    assert stand.until("piece", titles=["Next"])["shown"] == "Part: Cello"
+    old.send([StateChanged(State.PAUSED)])
+    old.close()
+    daemon.play(3, sure=False, state=State.SEARCHING)
+    assert stand.until("place", bar=3) and stand.known["status"]["state"] == "searching"
+    assert fetch(address)[0] == 404
+
+
+def test_only_the_stand_that_asked_is_told_of_a_refusal(serve, watch, duet):
+    daemon = serve(duet)
+    stand, other = watch(daemon, show="Bar and beat"), watch(daemon, show="Bar and beat")
+    stand.send(goto="999")
+    assert "no bar '999'" in stand.until("status", notice=bool)["notice"]
+    daemon.play(2)
+    assert other.until("place", bar=2) and not other.known["status"]["notice"]

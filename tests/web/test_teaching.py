@@ -3,8 +3,10 @@ import random
 import pytest
 from viewer_kit import REPEAT_TO, piece_of, position_at, write_pdf, write_score, write_suite
 
+from follower.events import PageChanged
+from follower.pages.maps.choosing import map_warning
 from follower.position import State
-from follower.web.paging.pager import Pager
+from follower.web.state.viewer_state import ViewerState
 
 WHOLE = {1: 1, 2: 15, 3: 29, 4: 42}
 NAMES = [str(bar) for bar in WHOLE.values()]
@@ -27,12 +29,17 @@ class Player:
             write_pdf(self.pdf, pages, margin=len(pdf))
         self.piece = piece_of(self.path, self.pdf, teach=True, **options)
         self.said = []
-        self.pager = Pager(self.piece, pytest.fail, self.said.append, teach=True)
-        self.editor = self.pager.learner.editor
+        self.viewer = ViewerState([self.piece], pytest.fail, self.said.append, teach=True)
+        self.editor = self.viewer.learner.editor
+
+    def turn_to(self, page):
+        page = min(max(page, 1), self.piece.pages.last_number)
+        if page != self.viewer.page:
+            self.viewer.take([PageChanged(page, self.viewer.page, by_hand=True)])
 
     def type(self, page, name):
-        self.pager.turn_to(page)
-        self.pager.learner.typed(page, name)
+        self.turn_to(page)
+        self.viewer.learner.typed(page, name)
         return self
 
     def asked(self):
@@ -44,18 +51,18 @@ class Player:
 
     def play(self, first, last, **how):
         for bar in range(first, last + 1):
-            self.pager.learner.follow(position_at(self.piece.score, bar, **how), self.pager.page)
+            self.viewer.learner.follow(position_at(self.piece.score, bar, **how), self.viewer.page)
         return self
 
     def turn(self, *steps):
         for step in steps or (1,):
-            self.pager.turn_to(self.pager.page + step)
+            self.turn_to(self.viewer.page + step)
         return self
 
     def taught(self):
         """As the next run finds it."""
         pages = piece_of(self.path, self.pdf).pages
-        return dict(getattr(pages, "entries", {})), getattr(pages, "unknown", None)
+        return dict(pages.entries), pages.unknown
 
 
 def test_a_play_through_teaches_each_page(tmp_path):
@@ -95,9 +102,9 @@ def test_a_turn_while_lost_asks_for_the_bar(tmp_path):
     player = Player(tmp_path).play(1, 5).play(5, 5, state=State.SEARCHING, sure=False).turn().play(15, 16)
     assert player.taught()[0] == {1: 1}
     assert "Type the first bar" in player.editor.advice
-    player.pager.learner.typed(2, "99")
+    player.viewer.learner.typed(2, "99")
     assert "no bar '99'" in player.editor.advice
-    player.pager.learner.typed(2, "14")
+    player.viewer.learner.typed(2, "14")
     assert player.taught()[0] == {1: 1, 2: 14}
 
 
@@ -229,7 +236,9 @@ def test_a_map_goes_with_the_content_of_its_pdf(tmp_path):
     assert (violin.taught()[0], cello.taught()[0]) == ({1: 1, 2: 15}, {1: 1, 2: 31})
     write_pdf(cello.pdf, 4, margin=60)  # another edition
     assert cello.taught()[0] == {}
-    assert "another PDF of this name" in Pager(piece_of(cello.path, cello.pdf), print, print, False).warning
+    assert "another PDF of this name" in map_warning(
+        cello.path, cello.pdf, piece_of(cello.path, cello.pdf).pages
+    )
 
 
 def test_a_version_1_map_is_taught_further(tmp_path):
@@ -240,7 +249,7 @@ def test_a_version_1_map_is_taught_further(tmp_path):
 
 
 def test_a_map_that_no_longer_fits_is_kept_for_good(tmp_path):
-    old = Player(tmp_path, names=NAMES).pager.learner.file.read_text()
+    old = Player(tmp_path, names=NAMES).viewer.learner.file.read_text()
     write_score(tmp_path / "study.musicxml", 50)
     assert Player(tmp_path).play(1, 9).turn().play(10, 11).taught()[0] == {1: 1, 2: 10}
     assert (tmp_path / "study.pages.toml.1.bak").read_text() == old
@@ -258,7 +267,7 @@ def test_clumsy_hands_lose_nothing_and_every_file_opens(tmp_path, seed):
     write_score(tmp_path / "study.musicxml", numbers=[*range(seed % 2, 24 + seed % 2)] * 2)
     player, bar, confirmed, stored = Player(tmp_path, 6), 1, {}, set()
     for _ in range(100):
-        before, page = dict(player.editor.entries), player.pager.page
+        before, page = dict(player.editor.entries), player.viewer.page
         action = chance.choice(
             ["play"] * 3 + ["turn"] * 3 + ["type"] * 2 + ["jump", "answer", "undo", "quit"]
         )

@@ -36,7 +36,7 @@ class PageMapLearner:
         files.identify()  # now, and not at the first turn
         self.file = files.target()
         self.editor = MapEditor(piece.score, files, say)
-        if isinstance(piece.pages, PdfPages):
+        if isinstance(piece.pages, PdfPages) and piece.pages.entries:
             self.editor.typed_all(piece.pages.entries)
         else:
             self.editor.advice = "Play from the beginning, and turn each page by hand during its last bar."

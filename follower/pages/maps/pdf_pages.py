@@ -1,5 +1,6 @@
 """What is known of each page of a PDF, and the pages to turn that follow from it."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -21,10 +22,35 @@ class PdfPages(PageMap):
     The bars of an unknown page count to the page before it.
     """
 
-    sheets: tuple[int, ...]  # for each page, its number in the PDF, from 1
+    numbers: tuple[int, ...]  # for each page with bars, its number in the PDF, from 1
+    pdf_count: int  # of all pages in the PDF
     unknown: tuple[int, ...] = ()  # pages of the PDF that may have music, from a bar that is not known
     guessed: bool = False  # the score's default pages, which happen to be as many as the PDF's
+    by_hand: bool = False  # no page turns by itself
+    first_printed: int = field(default=1, compare=False)  # the PDF may begin with a later movement
     entries: Entries = field(default_factory=dict, compare=False)  # what it was made from
+
+    @property
+    def last_number(self) -> int:
+        return self.pdf_count
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.unknown
+
+    def number(self, index: int) -> int:
+        return self.numbers[index - 1]
+
+    def index(self, number: int) -> int | None:
+        index = bisect_right(self.numbers, number)
+        return index if index and self.numbers[index - 1] == number and not self.by_hand else None
+
+    def bars_on(self, number: int) -> range:
+        bars = super().bars_on(number)
+        return range(max(bars.start, self.first_printed), bars.stop) if bars else bars
+
+    def may_continue_on(self, index: int, number: int) -> bool:
+        return self.by_hand or (bisect_right(self.numbers, number) == index and number in self.unknown)
 
 
 def pdf_pages(score: Score, entries: Entries, count: int) -> PdfPages:
@@ -33,8 +59,17 @@ def pdf_pages(score: Score, entries: Entries, count: int) -> PdfPages:
     unknown = unknown_pages(score, entries, count)
     if unknown and unknown[0] < min(starts):  # the earlier bars are somewhere from this page on
         starts = {unknown[0]: 1, **starts}
-    bars = (1, *list(starts.values())[1:])
-    return PdfPages(bars, len(score.bars), tuple(starts), unknown, entries=entries)
+    first, *later = starts.values()
+    first = with_pickup(score, first)
+    return PdfPages(
+        (1, *later), len(score.bars), tuple(starts), count, unknown, first_printed=first, entries=entries
+    )
+
+
+def pages_by_hand(score: Score, count: int, entries: Entries | None = None) -> PdfPages:
+    """A PDF of `count` pages that turn only by hand. `entries` are kept for the page map learner."""
+    unknown = tuple(range(1, count + 1))
+    return PdfPages((1,), len(score.bars), (1,), count, unknown, by_hand=True, entries=entries or {})
 
 
 def first_bars(entries: Entries) -> dict[int, int]:

@@ -24,7 +24,7 @@ _PICTURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; font-src data:
 
 class Access:
     def __init__(self, port: int, share: bool) -> None:
-        """Take the port. When shared, every address begins with a token that is new for each run."""
+        """Take the port. When shared, every address begins with a token that is new for each server."""
         try:
             self.socket = socket.create_server(("" if share else LOOPBACK, port))
         except (OSError, OverflowError) as error:

@@ -1,19 +1,17 @@
 """The viewer's addresses: the page, its pictures, and the socket of each stand."""
 
 import asyncio
-from collections.abc import Sequence
 from pathlib import Path
 
 from aiohttp import web
 
 from follower.engraving.pool import EngravedPage
 from follower.errors import FollowerError
+from follower.pages.page_map import PageMap
 from follower.pages.pdf import render_page
 from follower.web.http.access import Access
+from follower.web.stands.hub import Hub
 from follower.web.stands.messages import guess_boxes
-from follower.web.stands.stand import Stand
-from follower.web.state.choices import Choice
-from follower.web.state.viewer_state import ViewerState
 
 STATIC = Path(__file__).parents[1] / "static"
 MAX_STANDS = 128
@@ -26,8 +24,8 @@ _FOR_THIS_RUN = {"Cache-Control": "private, max-age=86400"}
 
 
 class Routes:
-    def __init__(self, viewer: ViewerState, choices: Sequence[Sequence[Choice]], access: Access) -> None:
-        self._viewer, self._choices, self._access = viewer, choices, access
+    def __init__(self, hub: Hub, access: Access) -> None:
+        self._hub, self._access = hub, access
 
     def application(self) -> web.Application:
         application = web.Application(middlewares=[self._access.guard])
@@ -63,20 +61,15 @@ class Routes:
         raise web.HTTPNotFound
 
     async def _socket(self, request: web.Request) -> web.StreamResponse:
-        if len(self._viewer.views) >= MAX_STANDS:
+        if len(self._hub.stands) >= MAX_STANDS:
             raise web.HTTPServiceUnavailable(text=f"The limit is {MAX_STANDS} stands.")
         socket = web.WebSocketResponse(heartbeat=PING_S, max_msg_size=MAX_MESSAGE_BYTES, compress=False)
         await socket.prepare(request)
-        stand = Stand(self._viewer, self._choices, shared=bool(self._access.prefix))
-        self._viewer.views.add(stand.view)
-        try:
-            await stand.serve(socket)
-        finally:
-            self._viewer.views.remove(stand.view)
+        await self._hub.serve(socket)
         return socket
 
     async def _engraved(self, request: web.Request) -> EngravedPage:
-        engraving = self._viewer.pool.find(f"engraved/{request.match_info['name']}")
+        engraving = self._hub.pool.find(f"engraved/{request.match_info['name']}")
         if engraving and (page := await engraving.page(int(request.match_info["page"]))):
             return page
         raise web.HTTPNotFound
@@ -90,17 +83,19 @@ class Routes:
         headers = {"Content-Encoding": "gzip", **_FOR_THIS_RUN}
         return web.Response(body=page.gzipped_svg, content_type="image/svg+xml", headers=headers)
 
-    def _pdf_page(self, request: web.Request) -> tuple[int, Path, int]:
-        index, page = int(request.match_info["piece"]), int(request.match_info["page"])
-        pdf = self._viewer.pieces[index].pdf if index < len(self._viewer.pieces) else None
-        if not pdf or page > self._viewer.pagers[index].count:
+    def _pdf_page(self, request: web.Request) -> tuple[PageMap, Path, int]:
+        viewer, index, page = self._hub.viewer, *(int(request.match_info[key]) for key in ("piece", "page"))
+        if not viewer or viewer.run != request.match_info["run"] or index >= len(viewer.pieces):
             raise web.HTTPNotFound
-        return index, pdf, page
+        piece = viewer.pieces[index]
+        if not piece.pdf or page > piece.pages.last_number:
+            raise web.HTTPNotFound
+        return piece.pages, piece.pdf, page
 
     async def _pdf_bars(self, request: web.Request) -> web.StreamResponse:
-        index, _, page = self._pdf_page(request)
-        leaf = self._viewer.pagers[index].leaf(page)
-        return _bars(guess_boxes(leaf), leaf.bars, exact=False)
+        page_map, _, page = self._pdf_page(request)
+        bars = page_map.bars_on(page)
+        return _bars(guess_boxes(bars), bars, exact=False)
 
     async def _pdf_picture(self, request: web.Request) -> web.StreamResponse:
         _, pdf, page = self._pdf_page(request)

@@ -1,4 +1,4 @@
-"""Where the player may go either way, and one of the ways is not on the screen."""
+"""Finds a jump just ahead that the player may or may not take, so that the stand can show its targets."""
 
 from dataclasses import dataclass
 
@@ -22,11 +22,14 @@ _WORDS = {
 @dataclass(frozen=True)
 class OpenJump:
     approach: range  # the bars that lead up to it
-    ways: tuple[tuple[str, int], ...]  # a word for each way, and its first bar
+    targets: tuple[tuple[str, int], ...]  # where the playing may go on: a label and a written bar
 
 
 class OpenJumpFinder:
-    """Finds the open jump just ahead, and holds it until the music has told."""
+    """Takes each position with the bars on the screen, and returns the open jump among them, if any.
+
+    While the position is unsure, the last answer stands until other bars are on the screen.
+    """
 
     def __init__(self, score: Score) -> None:
         self._score = score
@@ -45,7 +48,7 @@ class OpenJumpFinder:
 
     def _ahead(self, position: Position) -> OpenJump | None:
         assert position.bar is not None and position.quarters is not None
-        score, ways, jump_at = self._score, [], None
+        score, targets, jump_at = self._score, [], None
         for origin, target, chance in position.ways:
             if origin <= position.quarters + EPSILON or chance <= 1 - SETTLED:
                 continue
@@ -54,12 +57,12 @@ class OpenJumpFinder:
             if chance >= SETTLED and jump_at is None:
                 return None
             jump_at = origin
-            ways.append((self._words.get((origin, target), "Cut"), target))
+            targets.append((self._words.get((origin, target), "Cut"), target))
         if jump_at is None:
             return None
         last = score.bar_before(jump_at)
         approach = range(max(last - WARNING_BARS + 1, 1), last + 1)
         if position.bar not in approach or last not in self._visible:
             return None
-        inside = [way for way in (*ways, ("Go on", jump_at)) if way[1] < score.length - EPSILON]
+        inside = [each for each in (*targets, ("Go on", jump_at)) if each[1] < score.length - EPSILON]
         return OpenJump(approach, tuple((word, score.bar_at(place)) for word, place in inside))

@@ -1,27 +1,28 @@
-"""What a stand turns: pages of its own, by the daemon's turning rule, or the daemon's pages."""
+"""The pages that a stand shows: its own, turned by the daemon's rule, or the daemon's."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Protocol
 
 from follower.events import LookAt, Piece, Submit
+from follower.pages.page_map import PageMap
 from follower.pages.turner import Turner
 from follower.position import Position
-from follower.web.paging.pager import Pager
-from follower.web.paging.spreads import Layout, Page, Spread, bars_in, spreads_of
+from follower.web.paging.spreads import Layout, Page, Spread, bars_in, pages_of, spreads_of
 
 
 class PageSource(ABC):
-    def __init__(self, folder: str, leaves: Sequence[Page], layout: Layout) -> None:
+    def __init__(self, folder: str, pages: Sequence[Page], layout: Layout) -> None:
         self.folder = folder  # where its pictures are served; empty if it has none
         self.layout = layout
-        self.leaves = leaves
-        self.last_picture = leaves[-1].picture if leaves else 0
+        self.pages = pages  # those with bars
+        self.last_picture = pages[-1].picture if pages else 0
 
     def picture_of(self, bar: int) -> int | None:
-        return next((leaf.picture for leaf in self.leaves if bar in leaf.bars), None)
+        return next((page.picture for page in self.pages if bar in page.bars), None)
 
     def bookmark(self) -> int:
-        """A bar at which this source would open as it lies now."""
+        """A bar from which the present spread can be found again."""
         return bars_in(self.spread()).start
 
     @abstractmethod
@@ -40,20 +41,20 @@ class PageSource(ABC):
 
 
 class OwnPages(PageSource):
-    """Pages that no other stand need share. A turn by hand tells the tracker where to look."""
+    """Pages of one stand alone. A turn by hand tells the tracker where to look."""
 
     def __init__(
         self,
         folder: str,
-        leaves: Sequence[Page],
+        pages: Sequence[Page],
         layout: Layout,
         piece: Piece,
         submit: Submit,
         page_count: int | None,
         pictures_per_page: int,
     ) -> None:
-        super().__init__(folder, leaves, layout)
-        self._spreads, self._due = spreads_of(leaves, layout)
+        super().__init__(folder, pages, layout)
+        self._spreads, self._due = spreads_of(pages, layout)
         self._turner = Turner(piece.score, self._due, piece.lead)
         self._submit = submit
         self._page_count, self._per_page = page_count, pictures_per_page
@@ -83,39 +84,44 @@ class OwnPages(PageSource):
         return self._spreads[self._due.page_of(bar) - 1]
 
     def page_label(self) -> str:
-        pages = [-(-leaf.picture // self._per_page) for leaf in self.spread()]
-        return _label(pages, self._page_count)
+        numbers = [-(-page.picture // self._per_page) for page in self.spread()]
+        return _label(numbers, self._page_count)
+
+
+class PageOwner(Protocol):
+    """Knows the page that is shown, and takes turns by hand of `width` pages side by side."""
+
+    @property
+    def page(self) -> int: ...
+
+    def turn(self, by: int, width: int) -> None: ...
 
 
 class SharedPages(PageSource):
-    """The daemon's pages. A turn by hand turns the daemon, and so every stand that shows them."""
+    """The pages of a page map, at the page of its owner. A turn by hand moves every stand that shows them."""
 
-    def __init__(self, folder: str, layout: Layout, pager: Pager) -> None:
-        super().__init__(folder, pager.leaves, layout)
-        self.last_picture = pager.count
-        self._pager = pager
+    def __init__(self, folder: str, layout: Layout, page_map: PageMap, owner: PageOwner) -> None:
+        super().__init__(folder, pages_of(page_map), layout)
+        self.last_picture = page_map.last_number
+        self._map, self._owner = page_map, owner
         self._width = 2 if layout is Layout.TWO else 1
 
     def turn_by_hand(self, by: int) -> None:
-        if spread := self.spread(by):
-            self._pager.turn_to(next((leaf for leaf in spread if leaf.bars), spread[0]).picture)
+        self._owner.turn(by, self._width)
 
     def spread(self, ahead: int = 0) -> Spread:
-        return self._around(self._pager.page + ahead * self._width)
+        return self._around(self._owner.page + ahead * self._width)
 
     def spread_for(self, bar: int) -> Spread:
         picture = self.picture_of(bar)
         return self._around(picture) if picture else ()
 
     def page_label(self) -> str:
-        return _label([leaf.picture for leaf in self.spread()], self._pager.count)
+        return _label([page.picture for page in self.spread()], self.last_picture)
 
     def _around(self, picture: int) -> Spread:
-        first_with_music = self.leaves[0].picture if self.leaves else 1  # it lies on the left
-        left = picture - (picture - first_with_music) % self._width
-        pictures = range(max(left, 1), min(left + self._width, self._pager.count + 1))
-        return tuple(map(self._pager.leaf, pictures))
+        return tuple(Page(each, self._map.bars_on(each)) for each in self._map.spread(picture, self._width))
 
 
-def _label(pages: list[int], count: int | None) -> str:
-    return "\N{EN DASH}".join(map(str, dict.fromkeys(pages))) + (f" / {count}" if count else "")
+def _label(numbers: list[int], count: int | None) -> str:
+    return "\N{EN DASH}".join(map(str, dict.fromkeys(numbers))) + (f" / {count}" if count else "")

@@ -25,33 +25,35 @@ class Page:
 Spread = tuple[Page, ...]  # what is on the screen at one time, in reading order
 
 
-def pages_of(pages: PageMap, pictures: Sequence[int]) -> list[Page]:
-    return [Page(picture, pages.bars_of(page)) for page, picture in enumerate(pictures, 1)]
+def pages_of(page_map: PageMap) -> list[Page]:
+    """The pages that have bars."""
+    numbers = map(page_map.number, range(1, page_map.count + 1))
+    return [Page(number, bars) for number in numbers if (bars := page_map.bars_on(number))]
 
 
-def halved(leaves: Sequence[Page]) -> list[Page]:
-    """Each leaf as an upper and a lower half, on the guess that its bars are spread evenly."""
+def halved(pages: Sequence[Page]) -> list[Page]:
+    """Each page as an upper and a lower half, on the guess that its bars are spread evenly."""
     halves = []
-    for leaf in leaves:
-        middle = (len(leaf.bars) + 1) // 2
-        halves += [Page(leaf.picture, leaf.bars[:middle]), Page(leaf.picture, leaf.bars[middle:])]
+    for page in pages:
+        middle = (len(page.bars) + 1) // 2
+        halves += [Page(page.picture, page.bars[:middle]), Page(page.picture, page.bars[middle:])]
     return halves
 
 
-def spreads_of(leaves: Sequence[Page], layout: Layout) -> tuple[list[Spread], PageMap]:
+def spreads_of(pages: Sequence[Page], layout: Layout) -> tuple[list[Spread], PageMap]:
     """The spreads, and a page map of the bars at which each is due, for a `Turner` to turn."""
     spreads: list[Spread]
-    if layout is Layout.HALF and len(leaves) > 1:
-        # A half gives way only when the player is well into the one after it.
-        spreads = list(pairwise(leaves))
+    if layout is Layout.HALF and len(pages) > 1:
+        # A half is replaced only when the player is well into the one after it.
+        spreads = list(pairwise(pages))
         due = [first.bars[min(max(len(first.bars) // 2, 2), len(first.bars) - 1)] for first, _ in spreads]
     else:
         step = 2 if layout is Layout.TWO else 1
-        spreads = [tuple(leaves[index : index + step]) for index in range(0, len(leaves), step)]
+        spreads = [tuple(pages[index : index + step]) for index in range(0, len(pages), step)]
         due = [spread[0].bars.start for spread in spreads]
-    return spreads, PageMap((1, *due[1:]), leaves[-1].bars.stop - 1)
+    return spreads, PageMap((1, *due[1:]), pages[-1].bars.stop - 1)
 
 
 def bars_in(spread: Spread) -> range:
-    music = [leaf.bars for leaf in spread if leaf.bars]
+    music = [page.bars for page in spread if page.bars]
     return range(music[0].start, music[-1].stop) if music else range(0)

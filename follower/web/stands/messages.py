@@ -7,7 +7,7 @@ from follower.position import Position
 from follower.score.model import EPSILON, Score
 from follower.web.paging.open_jumps import OpenJump
 from follower.web.paging.sources import PageSource
-from follower.web.paging.spreads import Layout, Page, bars_in
+from follower.web.paging.spreads import Layout, bars_in
 
 Json = dict[str, Any]
 
@@ -21,7 +21,7 @@ def describe_pages(source: PageSource, open_jump: OpenJump | None, score: Score)
     visible = bars_in(spread)
     strips = [
         {"label": f"{word}: bar {score.bars[bar - 1].number}", "bar": bar, "picture": picture}
-        for word, bar in (open_jump.ways if open_jump else ())
+        for word, bar in (open_jump.targets if open_jump else ())
         if bar not in visible and (picture := source.picture_of(bar))
     ]
     targets = [
@@ -30,17 +30,17 @@ def describe_pages(source: PageSource, open_jump: OpenJump | None, score: Score)
         if score.bar_before(jump.origin) in visible and jump.target < score.length - EPSILON
     ]
     likely = [source.spread(1), *map(source.spread_for, targets), source.spread(-1), source.spread(2)]
-    ahead = dict.fromkeys(leaf.picture for each in likely for leaf in each if leaf not in spread)
+    ahead = dict.fromkeys(page.picture for each in likely for page in each if page not in spread)
     # Halves take turns at the top and the bottom.
-    swapped = source.layout is Layout.HALF and source.leaves.index(spread[0]) % 2 == 1
+    swapped = source.layout is Layout.HALF and source.pages.index(spread[0]) % 2 == 1
     return {
         "folder": source.folder,
         "layout": source.layout,
-        "pictures": [leaf.picture for leaf in (spread[::-1] if swapped else spread)],
+        "pictures": [page.picture for page in (spread[::-1] if swapped else spread)],
         "swapped": swapped,
         "last": source.last_picture,
         "strips": strips,
-        "uncovered": [*open_jump.approach, *(bar for _, bar in open_jump.ways)]
+        "uncovered": [*open_jump.approach, *(bar for _, bar in open_jump.targets)]
         if open_jump and strips
         else [],
         "ahead": list(ahead)[:MOST_AHEAD],
@@ -79,11 +79,11 @@ def describe_teaching(editor: MapEditor, page: int) -> Json:
     }
 
 
-def guess_boxes(leaf: Page) -> list[list[float]]:
+def guess_boxes(bars: range) -> list[list[float]]:
     """A band of a PDF page for each bar, wide enough to hold it if the bars are spread about evenly."""
     margin, reach = 0.08, 0.12
     boxes = []
-    for index, bar in enumerate(leaf.bars):
-        middle = margin + reach / 2 + (1 - 2 * margin - reach) * index / max(len(leaf.bars) - 1, 1)
+    for index, bar in enumerate(bars):
+        middle = margin + reach / 2 + (1 - 2 * margin - reach) * index / max(len(bars) - 1, 1)
         boxes.append([bar, 0.0, max(middle - reach, 0.0), 1.0, min(middle + reach, 1.0)])
     return boxes

@@ -1,31 +1,44 @@
-"""One browser that watches: what it asks for, and what it is sent."""
+"""One connected browser: the messages that it sends, and those that it is sent."""
 
 import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 
 from aiohttp import WSMsgType, web
 
-from follower.errors import FollowerError
+from follower.engraving.pool import EngravingPool
 from follower.events import ChoosePiece, GoTo, Pause, Resume
-from follower.score.names import find_bar
 from follower.web.paging.spreads import Layout, bars_in
 from follower.web.stands.messages import Json, describe_pages, describe_place, describe_teaching
-from follower.web.state.choices import Choice
 from follower.web.state.client_view import ENGRAVING, ClientView, Setup
 from follower.web.state.viewer_state import ViewerState
 
 HEARTBEAT_S = 1.0  # a stand that hears nothing for a few of these says that it is disconnected
 SMALLEST_SCREEN, LARGEST_SCREEN = 3.0, 300.0  # staff heights
 
+_STOPPED = "stopped"
+
 
 class Stand:
-    def __init__(self, viewer: ViewerState, choices: Sequence[Sequence[Choice]], shared: bool) -> None:
-        self._viewer, self._shared = viewer, shared
-        self.view = ClientView(viewer, choices)
-        self._refusal = ""
+    """Calls `set_up` when it asks for other pages, and `acted` after each message from its browser."""
+
+    def __init__(
+        self, pool: EngravingPool, shared: bool, set_up: Callable[[], None], acted: Callable[[], None]
+    ) -> None:
+        self.news = asyncio.Event()  # set it when there may be something to send
+        self._pool, self._shared, self._set_up, self._acted = pool, shared, set_up, acted
+        self._setup: Setup | None = None
+        self._view: ClientView | None = None
         self._pages: tuple[object, Json] = (None, {})
+
+    def show(self, viewer: ViewerState | None) -> None:
+        """Leave the present run, and show this one with the same setup."""
+        if self._view:
+            self._view.viewer.views.remove(self._view)
+        self._view = ClientView(viewer, self._pool, self._setup) if viewer else None
+        if self._view:
+            self._view.viewer.views.add(self._view)
 
     async def serve(self, socket: web.WebSocketResponse) -> None:
         sender = asyncio.create_task(self._send_news(socket))
@@ -33,8 +46,8 @@ class Stand:
             async for message in socket:
                 if message.type is WSMsgType.TEXT:
                     with suppress(ValueError, OverflowError, RecursionError):  # nonsense does nothing
-                        self._obey(json.loads(message.data))
-                    self._viewer.wake()
+                        self._receive(json.loads(message.data))
+                    self._acted()
         finally:
             sender.cancel()
 
@@ -47,17 +60,17 @@ class Stand:
             while True:
                 with suppress(TimeoutError):
                     async with asyncio.timeout_at(heartbeat_at):
-                        await self.view.news.wait()
-                self.view.news.clear()
-                state = self._describe() if self.view.setup else {}
+                        await self.news.wait()
+                self.news.clear()
+                state = self._describe() if self._setup else {}
                 changes = {key: value for key, value in state.items() if value != sent.get(key)}
                 if changes or now() >= heartbeat_at:
                     await socket.send_json(changes)
                     sent, heartbeat_at = state, now() + HEARTBEAT_S
 
-    def _obey(self, message: object) -> None:
-        viewer = self._viewer
-        self._refusal = ""
+    def _receive(self, message: object) -> None:
+        if self._view:
+            self._view.refusal = ""
         match message:
             case {
                 "show": str(show),
@@ -65,33 +78,18 @@ class Stand:
                 "width": int() | float() as width,
                 "height": int() | float() as height,
             }:
-                self.view.setup = Setup(show, Layout(layout), _side(width), _side(height))
-                viewer.review_sources()
-            case {"bookmark": int(bar), "title": viewer.piece.score.title}:
-                self.view.bookmark = bar
-            case {"turn": 1 | -1 as by}:
-                self.view.source.turn_by_hand(int(by))
-            case {"goto": str(name)}:
-                try:
-                    viewer.submit(GoTo(f"@{find_bar(viewer.piece.score, name)}"))
-                except FollowerError as error:
-                    self._refusal = str(error)
-            case {"begins": str(name)} if viewer.pager.learner:
-                viewer.pager.learner.typed(viewer.pager.page, name)
-            case {"answer": bool(yes), "question": str(text)} if viewer.pager.learner:
-                viewer.pager.learner.editor.answer(text, yes)
-            case {"history": "undo"} if viewer.pager.learner:
-                viewer.pager.learner.editor.undo()
-            case {"history": "redo"} if viewer.pager.learner:
-                viewer.pager.learner.editor.redo()
-            case {"pause": bool(pause)}:
-                viewer.submit(Pause() if pause else Resume())
-            case {"piece": int(number)} if 1 <= number <= len(viewer.pieces):
-                viewer.submit(ChoosePiece(str(number)))
+                self._setup = Setup(show, Layout(layout), _side(width), _side(height))
+                if self._view:
+                    self._view.setup = self._setup
+                self._set_up()
+            case _ if self._view:
+                _obey(self._view, message)
 
     def _describe(self) -> Json:
-        viewer, view, source, score = self._viewer, self.view, self.view.source, self._viewer.piece.score
-        spread, learner = source.spread(), viewer.pager.learner
+        if not (view := self._view):
+            return {"status": {"state": _STOPPED, "page": "", "bookmark": None, "notice": ""}}
+        viewer, source = view.viewer, view.source
+        spread, learner, score = source.spread(), viewer.learner, viewer.piece.score
         open_jump = view.open_jumps.update(viewer.position, bars_in(spread))
         if self._pages[0] != (source, spread, open_jump):
             self._pages = ((source, spread, open_jump), describe_pages(source, open_jump, score))
@@ -99,20 +97,43 @@ class Stand:
             "piece": {
                 "titles": [piece.score.title for piece in viewer.pieces],
                 "index": viewer.index,
-                "choices": [choice.name for choice in view.choices[viewer.index]],
+                "choices": [choice.name for choice in viewer.choices[viewer.index]],
                 "shown": view.choice(viewer.index).name,
                 "shared": self._shared,
             },
             "pages": {**self._pages[1], "awaited": view.notice == ENGRAVING and not source.folder},
             "status": {
-                "state": viewer.state or "preparing",
+                "state": _STOPPED if viewer.ended else viewer.state or "preparing",
                 "page": source.page_label(),
                 "bookmark": source.bookmark() if source.folder else None,
-                "notice": self._refusal or (learner.editor.advice if learner else view.notice),
+                "notice": view.refusal or (learner.editor.advice if learner else view.notice),
             },
-            "teaching": describe_teaching(learner.editor, viewer.pager.page) if learner else {"page": None},
+            "teaching": describe_teaching(learner.editor, viewer.page) if learner else {"page": None},
             "place": describe_place(viewer.position, viewer.bar, score),
         }
+
+
+def _obey(view: ClientView, message: object) -> None:
+    viewer, learner = view.viewer, view.viewer.learner
+    match message:
+        case {"bookmark": int(bar), "title": viewer.piece.score.title}:
+            view.bookmark = bar
+        case {"turn": 1 | -1 as by}:
+            view.source.turn_by_hand(int(by))
+        case {"goto": str(name)}:
+            view.submit(GoTo(name))
+        case {"begins": str(name)} if learner:
+            learner.typed(viewer.page, name)
+        case {"answer": bool(yes), "question": str(text)} if learner:
+            learner.editor.answer(text, yes)
+        case {"history": "undo"} if learner:
+            learner.editor.undo()
+        case {"history": "redo"} if learner:
+            learner.editor.redo()
+        case {"pause": bool(pause)}:
+            view.submit(Pause() if pause else Resume())
+        case {"piece": int(number)} if 1 <= number <= len(viewer.pieces):
+            view.submit(ChoosePiece(str(number)))
 
 
 def _side(staves: float) -> float:

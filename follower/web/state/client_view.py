@@ -1,25 +1,32 @@
-"""Finds the source that a stand asks for, and keeps the player's place when it changes."""
+"""One stand's view of a run: the pages that it asked for, and its place in them."""
 
-import asyncio
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from follower.engraving.edition import Order
-from follower.engraving.pool import Engraving
-from follower.position import State
+from follower.engraving.pool import Engraving, EngravingPool
+from follower.events import Command
+from follower.position import Position, State
 from follower.web.paging.open_jumps import OpenJumpFinder
 from follower.web.paging.sources import OwnPages, PageSource, SharedPages
 from follower.web.paging.spreads import Layout, Page, bars_in, halved, pages_of
 from follower.web.state.choices import Choice, Kind
-from follower.web.state.viewer_state import ViewerState
+
+if TYPE_CHECKING:
+    from follower.web.state.viewer_state import ViewerState
 
 ENGRAVING = "Engraving\N{HORIZONTAL ELLIPSIS}"
 PREVIEW_BARS = 48
-LONG_SCORE_NOTES = 6000  # from here on, the opening is engraved apart, to be seen sooner
+LONG_SCORE_NOTES = 6000  # from here on, the first bars are engraved apart, to be seen sooner
 
 
 @dataclass(frozen=True)
 class Setup:
+    """What a stand asks to see."""
+
     show: str  # the name of a choice; the piece's default if it has none of that name
     layout: Layout
     width: float  # of the screen, in staff heights
@@ -27,32 +34,45 @@ class Setup:
 
 
 class ClientView:
-    def __init__(self, viewer: ViewerState, choices: Sequence[Sequence[Choice]]) -> None:
-        self._viewer, self._index = viewer, viewer.index
-        self.choices = choices  # for each piece
-        self.setup: Setup | None = None
+    def __init__(self, viewer: ViewerState, pool: EngravingPool, setup: Setup | None = None) -> None:
+        self.viewer, self._pool, self._index = viewer, pool, viewer.index
+        self.setup = setup
         self.bookmark: int | None = None  # the bar that this browser showed before it reconnected
         self.source: PageSource = self._numbers()
         self.engravings: list[Engraving] = []  # those that it shows or waits for
         self.open_jumps = OpenJumpFinder(viewer.piece.score)
         self.notice = ""
-        self.news = asyncio.Event()
+        self.command: Command | None = None  # the last that this stand gave
+        self.refusal = ""  # why the session refused it
+
+    def submit(self, command: Command) -> None:
+        self.command = command
+        self.viewer.submit(command)
+
+    def follow(self, position: Position) -> None:
+        if isinstance(self.source, OwnPages):
+            self.source.follow(position)
+
+    def step(self, by: int) -> None:
+        if isinstance(self.source, OwnPages):
+            self.source.step(by)
+
+    def open_at(self, bar: int) -> None:
+        if isinstance(self.source, OwnPages):
+            self.source.open_at(bar)
 
     def choice(self, index: int) -> Choice:
-        choices = self.choices[index]
-        wanted = self.setup.show if self.setup and not self._viewer.pagers[index].learner else None
+        """What this stand shows of the piece with that index."""
+        choices = self.viewer.choices[index]
+        wanted = self.setup.show if self.setup and not self.viewer.learners[index] else None
         return next((choice for choice in choices if choice.name == wanted), choices[0])
 
     def choose_source(self) -> None:
-        """Open what the setup asks for. Until that is engraved, what is open stays open."""
-        viewer = self._viewer
+        """Show what the setup asks for. Until that is engraved, the present pages stay."""
+        viewer = self.viewer
         if self._index != viewer.index:
-            self._index, self.bookmark, self.open_jumps = (
-                viewer.index,
-                None,
-                OpenJumpFinder(viewer.piece.score),
-            )
-            self.source = self._numbers()
+            self._index, self.bookmark = viewer.index, None
+            self.source, self.open_jumps = self._numbers(), OpenJumpFinder(viewer.piece.score)
         if not self.setup:
             return
         self.engravings = [each for each in self.engravings if each.folder == self.source.folder][:1]
@@ -61,31 +81,33 @@ class ClientView:
             case Kind.NUMBERS:
                 self.source = self._numbers()
             case Kind.PDF:
-                self._open_pdf(self.setup.layout)
+                self._show_pdf(self.setup.layout)
             case Kind.ENGRAVED:
-                self._open_engraving(self.setup)
+                self._show_engraving(self.setup)
         # The rest of the set list is engraved ahead, one piece at a time.
         for index in (*range(viewer.index + 1, len(viewer.pieces)), *range(viewer.index)):
             if self.choice(index).kind is Kind.ENGRAVED:
                 order = self._order(index, self.setup)
-                if viewer.pool.has(order) or all(each.task.done() for each in self.engravings):
+                if self._pool.has(order) or all(each.task.done() for each in self.engravings):
                     self._get(order)
 
     def _numbers(self) -> PageSource:
-        return SharedPages("", Layout.ONE, self._viewer.pager)
+        return SharedPages("", Layout.ONE, self.viewer.piece.pages, self.viewer)
 
-    def _open_pdf(self, layout: Layout) -> None:
-        pager, folder = self._viewer.pager, self._viewer.pdf_folder()
-        self.notice = pager.warning
-        if layout is Layout.HALF and pager.complete and all(len(leaf.bars) > 1 for leaf in pager.leaves):
-            self._open_own(folder, halved(pager.leaves), layout, pager.count)
+    def _show_pdf(self, layout: Layout) -> None:
+        viewer = self.viewer
+        folder, page_map = f"pdf/{viewer.run}/{viewer.index}", viewer.piece.pages
+        self.notice = viewer.warnings[viewer.index]
+        pages = pages_of(page_map)
+        if layout is Layout.HALF and page_map.is_complete and all(len(page.bars) > 1 for page in pages):
+            self._show_own(folder, halved(pages), layout, page_map.last_number)
         else:
-            side_by_side = layout is Layout.TWO and not pager.learner
-            self.source = SharedPages(folder, Layout.TWO if side_by_side else Layout.ONE, pager)
+            side_by_side = layout is Layout.TWO and not viewer.learner
+            self.source = SharedPages(folder, Layout.TWO if side_by_side else Layout.ONE, page_map, viewer)
 
-    def _open_engraving(self, setup: Setup) -> None:
-        viewer, score = self._viewer, self._viewer.piece.score
-        engraving = self._get(self._order(viewer.index, setup))
+    def _show_engraving(self, setup: Setup) -> None:
+        index, score = self.viewer.index, self.viewer.piece.score
+        engraving = self._get(self._order(index, setup))
         if engraving.error:
             self.source, self.notice = self._numbers(), f"The score cannot be engraved: {engraving.error}."
             return
@@ -93,15 +115,14 @@ class ClientView:
             self.notice = ENGRAVING
             is_long = len(score.notes) >= LONG_SCORE_NOTES and len(score.bars) > 2 * PREVIEW_BARS
             if is_long and not self.source.folder and self._place() <= PREVIEW_BARS // 2:
-                engraving = self._get(self._order(viewer.index, setup, PREVIEW_BARS))
-        if pages := engraving.pages:
+                engraving = self._get(self._order(index, setup, PREVIEW_BARS))
+        if page_map := engraving.pages:
             per_page = 2 if setup.layout is Layout.HALF else 1
-            leaves = pages_of(pages, range(1, pages.count + 1))
-            count = None if self.notice else -(-pages.count // per_page)
-            self._open_own(engraving.folder, leaves, setup.layout, count, per_page)
+            count = None if self.notice else -(-page_map.count // per_page)
+            self._show_own(engraving.folder, pages_of(page_map), setup.layout, count, per_page)
 
     def _order(self, index: int, setup: Setup, bars: int | None = None) -> Order:
-        piece, part_id = self._viewer.pieces[index], self.choice(index).part_id
+        piece, part_id = self.viewer.pieces[index], self.choice(index).part_id
         has_pages = any(bar.starts_page for bar in piece.score.bars)
         return Order(
             str(piece.path),
@@ -114,23 +135,22 @@ class ClientView:
         )
 
     def _get(self, order: Order) -> Engraving:
-        self.engravings.append(self._viewer.pool.order(order))
+        self.engravings.append(self._pool.order(order))
         return self.engravings[-1]
 
-    def _open_own(
-        self, folder: str, leaves: Sequence[Page], layout: Layout, count: int | None, per_page: int = 1
+    def _show_own(
+        self, folder: str, pages: Sequence[Page], layout: Layout, count: int | None, per_page: int = 1
     ) -> None:
         if (folder, layout) != (self.source.folder, self.source.layout):
-            viewer, place = self._viewer, self._place()
-            source = OwnPages(folder, leaves, layout, viewer.piece, viewer.submit, count, per_page)
-            source.open_at(place)
+            viewer, place = self.viewer, self._place()
+            self.source = OwnPages(folder, pages, layout, viewer.piece, self.submit, count, per_page)
+            self.open_at(place)
             if viewer.position and viewer.state is State.FOLLOWING:
-                source.follow(viewer.position)
-            self.source = source
+                self.follow(viewer.position)
 
     def _place(self) -> int:
-        """The bar at which to open a source: the one being played, or else what was on the screen."""
-        viewer = self._viewer
-        visible = bars_in(self.source.spread()) if self.source.folder else range(0)
+        """The bar at which to open other pages: the one being played, or else what was on the screen."""
+        viewer, source = self.viewer, self.source
+        visible = bars_in(source.spread()) if source.folder else range(0)
         playing = viewer.bar if viewer.state is State.FOLLOWING or viewer.bar in visible else None
-        return playing or (self.source.bookmark() if self.source.folder else self.bookmark) or viewer.bar or 1
+        return playing or (source.bookmark() if source.folder else self.bookmark) or viewer.bar or 1

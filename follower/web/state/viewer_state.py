@@ -1,124 +1,119 @@
-"""What all stands have in common: the piece, the place in it, and the daemon's page."""
+"""What all stands know of one run: the piece, the place in it, and the daemon's page."""
 
-import asyncio
 import secrets
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import Protocol
 
-from follower.engraving.pool import Engraving, EngravingPool
-from follower.errors import FollowerError
 from follower.events import (
-    Command,
     Commanded,
     Event,
-    GoTo,
     NextPage,
     PageChanged,
     Piece,
     PieceChanged,
     PreviousPage,
+    Refused,
     StateChanged,
     Submit,
+    TurnSpread,
+    TurnTo,
 )
+from follower.pages.maps.choosing import map_warning
+from follower.pages.maps.learner import PageMapLearner
 from follower.position import Position, State
-from follower.score.names import find_bar
-from follower.web.paging.pager import Pager
-from follower.web.paging.sources import OwnPages, PageSource
-
-
-class Watcher(Protocol):
-    """What the viewer needs of each stand's view."""
-
-    source: PageSource
-    engravings: list[Engraving]
-    news: asyncio.Event
-
-    def choose_source(self) -> None: ...
+from follower.web.state.choices import choices_for
+from follower.web.state.client_view import ClientView
 
 
 class ViewerState:
-    """After it is made, only the server's thread touches it."""
+    """Takes the run's events, and passes them to each stand's view.
+
+    `page` repeats what the session last said. Only before the session begins and after it ends do turns by
+    hand change it here. After it is made, only the server's thread touches this object.
+    """
 
     def __init__(
         self,
         pieces: Sequence[Piece],
         submit: Submit,
         say: Callable[[str], None],
-        teach: bool,
+        show_part: str | None = None,
+        teach: bool = False,
     ) -> None:
         self.pieces, self.submit = pieces, submit
-        self.pagers = [Pager(piece, submit, say, teach) for piece in pieces]
-        self._run = secrets.token_hex(4)  # so that no browser shows an earlier run's pictures
+        self.choices = choices_for(pieces, show_part)
+        self.learners = [
+            PageMapLearner(each, each.pdf, say) if teach and each.pdf else None for each in pieces
+        ]
+        self.warnings = ["" if teach else map_warning(each.path, each.pdf, each.pages) for each in pieces]
+        for piece, warning in zip(pieces, self.warnings, strict=True):
+            if warning:
+                say(f"{piece.pdf}: {warning}")
+        self.run = secrets.token_hex(4)  # in the address of each picture, so that none is another run's
         self.index = 0
-        self.state: State | None = None  # until the daemon listens
+        self.page = self.piece.pages.number(1)
+        self.state: State | None = None  # until the session begins
+        self.ended = False
         self.position: Position | None = None
         self.bar = self.piece.start  # the last bar that was sure, or that a person named
-        self.views: set[Watcher] = set()
-        self.pool = EngravingPool(self.review_sources)
+        self.views: set[ClientView] = set()
 
     @property
     def piece(self) -> Piece:
         return self.pieces[self.index]
 
     @property
-    def pager(self) -> Pager:
-        return self.pagers[self.index]
+    def learner(self) -> PageMapLearner | None:
+        return self.learners[self.index]
 
-    def pdf_folder(self) -> str:
-        return f"pdf/{self._run}/{self.index}"
+    def turn(self, by: int, width: int) -> None:
+        """Turn the daemon's page by hand, on a stand that shows `width` pages side by side."""
+        if self.state and not self.ended:
+            self.submit(TurnSpread(by, width))
+        elif (page := self.piece.pages.turned(self.page, by, width)) != self.page:
+            self.page = page
+            self.submit(TurnTo(page))
 
-    def take(self, events: Sequence[Event]) -> None:
+    def end(self) -> None:
+        """The run is over. Its pages stay up and turn by hand."""
+        self.ended, self.submit = True, lambda command: None
+
+    def take(self, events: Sequence[Event]) -> bool:
+        """Returns whether the piece has changed, so that each stand needs other pages."""
+        changed = False
         for event in events:
             match event:
                 case Position():
                     self._follow(event)
                 case StateChanged(state):
                     self.state = state
-                case PageChanged(page):
-                    self.pager.daemon_turned(page)
-                case Commanded(command):
-                    self._obey(command)
+                case PageChanged(page, previous):
+                    self.page = page
+                    if self.learner and previous:
+                        self.learner.turned(previous, page)
+                case Commanded(NextPage() | PreviousPage() as command):
+                    for view in self.views:
+                        view.step(1 if isinstance(command, NextPage) else -1)
+                case Commanded(bar=int(bar)):
+                    self.bar = bar
+                    for view in self.views:
+                        view.open_at(bar)
+                case Refused(command, reason):
+                    for view in self.views:
+                        if view.command is command:
+                            view.refusal = reason
                 case PieceChanged(index) if index != self.index or self.position:
                     self.index, self.position, self.bar = index, None, self.pieces[index].start
-                    self.review_sources()
-                    self._open_at(self.bar or 1)
-        self.wake()
-
-    def review_sources(self) -> None:
-        for view in self.views:
-            view.choose_source()
-        self.pool.keep({engraving for view in self.views for engraving in view.engravings})
-        self.wake()
-
-    def wake(self) -> None:
-        for view in self.views:
-            view.news.set()
-
-    def _own_sources(self) -> list[OwnPages]:
-        return [view.source for view in self.views if isinstance(view.source, OwnPages)]
+                    changed = True
+                    for view in self.views:
+                        view.choose_source()
+                        view.open_at(self.bar or 1)
+        return changed
 
     def _follow(self, position: Position) -> None:
         self.position, self.state = position, position.state
         if position.sure:
             self.bar = position.bar
-        if self.pager.learner:
-            self.pager.learner.follow(position, self.pager.page)
-        for source in self._own_sources():
-            source.follow(position)
-
-    def _obey(self, command: Command) -> None:
-        if isinstance(command, NextPage | PreviousPage):
-            by = 1 if isinstance(command, NextPage) else -1
-            self.pager.show(self.pager.page + by)
-            for source in self._own_sources():
-                source.step(by)
-        elif isinstance(command, GoTo):
-            with suppress(FollowerError):  # the daemon reports a bar that does not exist
-                self.bar = find_bar(self.piece.score, command.bar)
-                self._open_at(self.bar)
-
-    def _open_at(self, bar: int) -> None:
-        for source in self._own_sources():
-            source.open_at(bar)
-        self.pager.open_at(bar)
+        if self.learner:
+            self.learner.follow(position, self.page)
+        for view in self.views:
+            view.follow(position)

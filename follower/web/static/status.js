@@ -9,6 +9,7 @@ const WORDS = {
   searching: "Searching",
   paused: "Paused",
   "no-input": "No input",
+  stopped: "Stopped",
   disconnected: "Disconnected",
 };
 const MOST_BEATS = 16;

@@ -11,11 +11,12 @@ from rig import write_encore
 from viewer_kit import piece_of, write_pdf, write_score, write_suite
 
 from follower.errors import FollowerError
-from follower.pages.maps.choosing import find_page_map, page_map_path
+from follower.pages.maps.choosing import find_page_map, map_warning, page_map_path, page_names
 from follower.pages.maps.files import MapFiles
 from follower.pages.maps.pdf_pages import MAX_PAGES, PdfPages
+from follower.pages.page_map import PageMap
+from follower.pages.page_state import PageState
 from follower.score.load import load_score
-from follower.web.paging.pager import Pager
 
 MARK_B = "<direction><direction-type><rehearsal>B</rehearsal></direction-type></direction>"
 
@@ -49,7 +50,7 @@ def find(tmp_path):
     ],
 )
 def test_a_map_as_people_type_it(find, text):
-    assert find(text) == PdfPages((1, 13, 25, 37), 48, (1, 2, 3, 4))
+    assert find(text) == PdfPages((1, 13, 25, 37), 48, (1, 2, 3, 4), 4)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +62,7 @@ def test_a_map_as_people_type_it(find, text):
     ],
 )
 def test_pages_without_music(find, text, sheets):
-    assert find(text) == PdfPages((1, 25), 48, sheets)
+    assert find(text) == PdfPages((1, 25), 48, sheets, 4)
 
 
 @pytest.mark.parametrize(
@@ -103,9 +104,9 @@ def test_named_pages_come_before_a_map_and_a_map_before_the_default(find):
 
 
 def test_default_pages_turn_a_pdf_only_if_they_are_as_many(find, tmp_path):
-    assert not isinstance(find(), PdfPages)
+    assert find().by_hand
     assert find(pdf=write_pdf(tmp_path / "three.pdf", 3)).guessed
-    assert find(pdf=write_pdf(tmp_path / "one.pdf", 1)) == PdfPages((1,), 48, (1,))
+    assert find(pdf=write_pdf(tmp_path / "one.pdf", 1)) == PdfPages((1,), 48, (1,), 1)
 
 
 def test_teaching_needs_a_pdf_and_ignores_a_map_that_does_not_fit(find):
@@ -118,7 +119,7 @@ def test_a_second_pdf_gets_a_map_of_its_own(find, tmp_path):
     find('pdf = "edition.pdf"\npages = [1, 13, 25, 37]')
     cello = write_pdf(tmp_path / "cello.pdf", 4)
     assert page_map_path(tmp_path / "study.musicxml", cello) == tmp_path / "study.cello.pages.toml"
-    assert not isinstance(find(pdf=cello), PdfPages)
+    assert find(pdf=cello).by_hand
 
 
 def test_bad_pdfs_are_refused(find, tmp_path):
@@ -159,8 +160,8 @@ def test_any_map_is_read_as_it_was_written(tmp_path):
 def test_the_example_in_the_manual(find):
     manual = (Path(__file__).parents[3] / "docs" / "viewer.md").read_text(encoding="utf-8")
     saved, typed = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
-    assert find(typed) == PdfPages((1, 13, 25), 48, (2, 3, 4))
-    assert find(saved) == PdfPages((1, 25), 48, (2, 4), unknown=(3,))
+    assert find(typed) == PdfPages((1, 13, 25), 48, (2, 3, 4), 4)
+    assert find(saved) == PdfPages((1, 25), 48, (2, 4), 4, unknown=(3,))
 
 
 def test_finding_a_map_loads_no_heavy_library():
@@ -203,40 +204,38 @@ first_page = 2  # the page of the PDF on which the music begins
 def test_a_version_1_map_opens_as_it_was_saved(find, tmp_path, line, unknown):
     text = VERSION_1.format(line)
     write_pdf(tmp_path / "edition.pdf", 6)
-    assert find(text) == find(pdf=None) == PdfPages((1, 21), 48, (2, 4), unknown)
+    assert find(text) == PdfPages((1, 21), 48, (2, 4), 6, unknown)
+    assert find(pdf=None) == PageMap((1, 21), 48)
     assert (tmp_path / "study.pages.toml").read_text() == text
 
 
-def stand_with(tmp_path, text, pages):
-    """A suite's pager, and a function that tells it the daemon's page for a bar."""
+def suite_with(tmp_path, text, count):
+    """A suite's piece, its page state, and a function that gives the page shown after a go-to."""
     (tmp_path / "suite.pages.toml").write_text(text)
-    piece = piece_of(write_suite(tmp_path / "suite.xml"), write_pdf(tmp_path / "suite.pdf", pages))
-    pager = Pager(piece, lambda command: None, lambda line: None, teach=False)
-
-    def page_at(bar):
-        pager.daemon_turned(piece.pages.page_of(bar))
-        return pager.page
-
-    return pager, page_at
+    piece = piece_of(write_suite(tmp_path / "suite.xml"), write_pdf(tmp_path / "suite.pdf", count))
+    state = PageState(piece.score, piece.pages)
+    assert find_page_map(piece.score, piece.path, pdf=piece.pdf, names=page_names(piece.pages)) == piece.pages
+    return piece, state, lambda bar: state.open_at(bar) or state.page
 
 
 @pytest.mark.parametrize("count", [10, 11])
 def test_a_map_may_begin_with_a_later_movement(tmp_path, count):
-    pager, page_at = stand_with(tmp_path, 'first_page = 8\npages = ["3:1", "3:6", "3:13"]', count)
+    piece, _, page_at = suite_with(tmp_path, 'first_page = 8\npages = ["3:1", "3:6", "3:13"]', count)
     assert [page_at(bar) for bar in (1, 36, 38, 48)] == [1, 8, 9, 10]
-    assert "pages 1\N{EN DASH}7" in pager.warning
+    assert "pages 1\N{EN DASH}7" in map_warning(piece.path, piece.pdf, piece.pages)
 
 
 def test_a_pdf_of_one_movement(tmp_path):
-    pager, page_at = stand_with(tmp_path, 'pages = ["3:1", "3:6"]', 2)
+    piece, _, page_at = suite_with(tmp_path, 'pages = ["3:1", "3:6"]', 2)
     assert [page_at(bar) for bar in (36, 38)] == [1, 2]
-    assert (pager.leaves[0].bars, pager.warning) == (range(33, 38), "")
+    assert piece.pages.bars_on(1) == range(33, 38)
+    assert not map_warning(piece.path, piece.pdf, piece.pages)
 
 
 def test_the_stand_is_not_taken_off_an_unknown_page_that_may_be_right(tmp_path):
-    pager, page_at = stand_with(tmp_path, 'pages = ["@1", "?", "@29", "@42"]', 4)
+    _, state, page_at = suite_with(tmp_path, 'pages = ["@1", "?", "@29", "@42"]', 4)
     assert page_at(30) == 3
-    pager.turn_to(2)
+    state.turn_to(2)
     assert [page_at(20), page_at(30)] == [2, 3]
 
 
@@ -256,4 +255,4 @@ def test_a_pdf_keeps_its_map_when_it_is_annotated(find, tmp_path):
 def test_two_scores_in_one_pdf_keep_their_maps_apart(find, tmp_path):
     other = write_score(tmp_path / "study.2.musicxml")
     MapFiles(other, tmp_path / "edition.pdf").save(load_score(other), {3: 1, 4: 9})
-    assert not isinstance(find(), PdfPages)
+    assert find().by_hand
