@@ -1,4 +1,4 @@
-"""Keeps a slow or failing sink away from the thread that follows."""
+"""Wrappers for an output or a journal, so that its delays and errors do not stop the following."""
 
 import threading
 import time
@@ -50,7 +50,7 @@ class Guarded(Generic[Item]):
 
 
 class Background(Guarded[Item]):
-    """Calls a sink from a thread of its own. One that has stopped taking things is given up."""
+    """Calls a sink from a thread of its own. If it falls too far behind, it is sent no more."""
 
     def __init__(self, name: str, sink: Sink[Item], report: Callable[[str], None]) -> None:
         super().__init__(name, sink, report)

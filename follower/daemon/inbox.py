@@ -1,4 +1,4 @@
-"""Commands on their way from any thread to the one that follows."""
+"""A queue of commands and notices: any thread adds to it, and the thread that follows drains it."""
 
 import threading
 import time

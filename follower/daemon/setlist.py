@@ -20,7 +20,10 @@ _SETTLED = 2 * FRAMES_PER_SECOND  # the present one, before listening for the ne
 
 
 class SetList:
-    """Every Follower is ready from the start, so that a change of piece loads nothing."""
+    """Takes the input, and returns positions in the present piece.
+
+    Every Follower is ready from the start, so that a change of piece loads nothing.
+    """
 
     def __init__(self, pieces: Sequence[Piece], followers: Sequence[Follower]) -> None:
         self.pieces = pieces

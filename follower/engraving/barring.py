@@ -4,8 +4,8 @@ from bisect import bisect_right
 from itertools import accumulate, pairwise
 from xml.etree.ElementTree import Element
 
+from follower.engraving.directions import is_jump_sign
 from follower.engraving.measures import nested, staves_of
-from follower.engraving.signposts import is_jump_sign
 from follower.score.model import Part
 from follower.score.musicxml.bars import SLACK, WrittenBar, line_up
 from follower.score.musicxml.part import PartReader

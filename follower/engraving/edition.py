@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from follower.engraving.barring import fill_bars
+from follower.engraving.directions import align_jump_signs, copy_barlines, copy_directions, spell_signs
 from follower.engraving.measures import staves_of
 from follower.engraving.shorthand import redraw_shorthand
-from follower.engraving.signposts import align_jump_signs, copy_barlines, copy_directions, spell_signs
 from follower.errors import FollowerError
 
 BAR_ID = "bar-"  # followed by the written bar, from 1

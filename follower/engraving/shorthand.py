@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from copy import deepcopy
 from xml.etree.ElementTree import Element
 
+from follower.engraving.directions import is_jump_sign
 from follower.engraving.measures import Measure, Timed, measures_of, nested, staff_of, staves_of
-from follower.engraving.signposts import is_jump_sign
 from follower.score.musicxml.signs import NOTE_VALUES, note_value
 from follower.score.text import number
 
@@ -172,7 +172,7 @@ def _is_empty(measure: Element) -> bool:
 
 
 def _marks(measure: Element) -> tuple[bool, bool]:
-    """Whether the bar has to be the first of a rest, and whether the last."""
+    """Whether a multi-bar rest must begin with this bar, and whether one must end with it."""
     opens = closes = begun = False
     for child in measure:
         if child.tag in ("note", "forward", "backup"):

@@ -1,4 +1,4 @@
-"""Changes to a PDF's page map. Each is saved at once and can be undone, and none removes another unasked."""
+"""Edits a PDF's page map. Each change is saved at once and can be undone; one that erases others asks."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -116,7 +116,7 @@ class MapEditor:
             self._change({**self._without([page]), **earlier}, f"The turn to page {page} was taken back.")
 
     def piece_ended(self) -> None:
-        """Say how far the map is known. Only the player can tell whether the other pages have music."""
+        """Say how far the map is known. The player is then asked whether the other pages have music."""
         pages = list(first_bars(self.entries))
         if unknown := self.unknown:
             self._blank = [page for page in unknown if pages and page > pages[0]]
@@ -241,7 +241,7 @@ class MapEditor:
         self._say(self.advice)
 
     def _refresh(self) -> None:
-        """Take up what an editor, or another run, has written to the file since."""
+        """Read the file again, in case a text editor or another run has changed it."""
         stored = self._read(self._files.own())
         if stored is not None and stored != self._stored:
             self._undo.append(self.entries)

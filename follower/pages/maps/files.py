@@ -21,7 +21,7 @@ _SUFFIX = ".pages.toml"
 
 
 class MapFiles:
-    """The maps of the score at `path`, seen from one PDF.
+    """Finds, reads and saves the map of one PDF among the maps of the score at `path`.
 
     A saved map records the PDF's content. A typed or version 1 map gives at most its name, so it may be
     read for this PDF, but is replaced only if it cannot mean another.

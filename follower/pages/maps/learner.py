@@ -28,7 +28,10 @@ class _Turn:
 
 
 class PageMapLearner:
-    """A page begins at the bar that is played next after the turn to it. Findings go to `editor`."""
+    """Takes positions and turns by hand, and enters the first bar of each page in `editor`.
+
+    A page begins at the bar that is played next after the turn to it.
+    """
 
     def __init__(self, piece: Piece, pdf: Path, say: Callable[[str], None]) -> None:
         self._score = piece.score
@@ -47,6 +50,7 @@ class PageMapLearner:
         self._last: _Turn | None = None
 
     def turned(self, old: int, new: int) -> None:
+        """Note a turn by hand. It is learned from when the next bar begins."""
         left = self._turning[0] if self._turning else old
         self._turning = (left, self._bar) if new != left and self._bar else None
         if new > old and self._sure_bar and not self._bar:
@@ -57,6 +61,7 @@ class PageMapLearner:
         self.editor.typed(page, name)
 
     def follow(self, position: Position, page: int) -> None:
+        """Take a position, and the page that is on the stand."""
         if position.state is State.SEARCHING:
             self._bar = None
         if position.state is not State.FOLLOWING or position.bar is None:
@@ -76,7 +81,7 @@ class PageMapLearner:
             self.editor.piece_ended()
 
     def _began(self, page: int, bar: int) -> None:
-        """A known page is left alone: a postlude may sound like the introduction."""
+        """Learn from where playing began, unless the page is known: a postlude may sound like an opening."""
         start, entries = movement_start(self._score, bar), self.editor.entries
         if entries.get(page):
             return

@@ -1,4 +1,4 @@
-// Joins the parts of a stand. The server decides every turn; this side shows it and reports what hands do.
+// Joins the parts of a stand. The server decides every turn; this side draws it, and sends taps and keys.
 
 import { turnedOffline } from "./offline.js";
 import { keepAwake } from "./awake.js";

@@ -101,7 +101,7 @@ def _is_for_all(direction: Element, *, is_top: bool) -> bool:
 
 
 def _copy(direction: Element, start: float, measure: Measure, seen: set[tuple[str, str]]) -> list[Element]:
-    """What `seen` lacks of a direction, if anything, to stand at the beginning of `measure`."""
+    """A copy of a direction for the beginning of `measure`, without what is in `seen`; or nothing."""
     copy = Element("direction", placement="above")
     fresh = [
         each
