@@ -1,4 +1,4 @@
-"""Semitone frames with onsets emphasised: the same for the microphone, a recording and the reference."""
+"""The input of the note network: for each 20 ms, eight features of each semitone band."""
 
 import math
 
@@ -11,7 +11,7 @@ from follower.features.pitch import STANDARD_PITCH
 from follower.features.spectra import Spectra
 from follower.features.tuning import Tuning
 
-FEATURES = 8  # for each band; see _describe
+FEATURES = 8  # for each band; see _frame_features
 SILENCE_DB = -120.0
 
 _RANGE = 1e-6  # of the loudest recent power; anything fainter counts as nothing
@@ -28,7 +28,7 @@ def _edges_hz(per_semitone: int) -> Float64s:
 
 
 class Frames:
-    """Bands follow the tuning that is heard, unless `cents` fixes it."""
+    """Turns a stream of samples into frames. The bands move with the estimated tuning, or with `cents`."""
 
     def __init__(self, rate: int, cents: float | None = None) -> None:
         self.tuning = Tuning()
@@ -36,7 +36,7 @@ class Frames:
         self.reopen(rate)
 
     def reopen(self, rate: int) -> None:
-        """A new stream, of which only the tuning is known."""
+        """Start a new stream at `rate`. Only the tuning estimate is kept."""
         self._memory = np.full((5, BANDS), np.nan, np.float32)
         self._loudest = np.zeros(1)
         self._spectra = Spectra(rate)
@@ -50,13 +50,18 @@ class Frames:
             cents = self.tuning.feed(long, self._spectra.bin_hz[0])
         else:
             cents = np.full(len(long), self._cents)
-        thirds, quick = _bands(long, self._long_edges, cents), _bands(short, self._short_edges, cents)
-        return _describe(thirds, quick, self._memory, self._loudest)
+        thirds = _band_powers(long, self._long_edges, cents)
+        short_bands = _band_powers(short, self._short_edges, cents)
+        return _frame_features(thirds, short_bands, self._memory, self._loudest)
 
 
 @kernel
-def _bands(spectra: Float32s, edges: Float64s, cents: Float64s) -> Float32s:
-    """The power between edges. Bins are joined by lines, so that a band may be narrower than one."""
+def _band_powers(spectra: Float32s, edges: Float64s, cents: Float64s) -> Float32s:
+    """Sum spectra (frames, bins) into bands (frames, len(edges) - 1).
+
+    `edges` are in bins, and move by each frame's `cents`. The spectrum is interpolated linearly, so that a
+    band may be narrower than a bin.
+    """
     bands = np.empty((len(spectra), len(edges) - 1), np.float32)
     last = spectra.shape[1] - 2
     below = np.zeros(last + 1)
@@ -79,14 +84,23 @@ def _bands(spectra: Float32s, edges: Float64s, cents: Float64s) -> Float32s:
 
 
 @kernel
-def _describe(
-    thirds: Float32s, quick: Float32s, memory: Float32s, loudest: Float64s
+def _frame_features(
+    thirds: Float32s, short_bands: Float32s, memory: Float32s, loudest: Float64s
 ) -> tuple[Float32s, Float32s]:
-    """Log powers against the loudest recent sound, and their rise against the band's own past."""
-    frames = np.empty((len(quick), BANDS, FEATURES), np.float32)
-    levels = np.empty(len(quick), np.float32)
-    for frame in range(len(quick)):
-        power = quick[frame].sum() + 10 ** (SILENCE_DB / 10)
+    """Features (frames, BANDS, FEATURES) and levels in dB, from band powers. Updates `memory` and `loudest`.
+
+    `thirds` has three bands a semitone from the long window, and `short_bands` one from the short window.
+    The features of a band are:
+
+    0, 1  log power in the long and the short window, relative to the loudest recent frame
+    2, 3  how much of the power is in the middle third, and how much more is sharp than flat
+    4, 5  the change in the long window since the last frame, and the rise in the short window
+    6, 7  log power above the band's running average, and above its noise floor
+    """
+    frames = np.empty((len(short_bands), BANDS, FEATURES), np.float32)
+    levels = np.empty(len(short_bands), np.float32)
+    for frame in range(len(short_bands)):
+        power = short_bands[frame].sum() + 10 ** (SILENCE_DB / 10)
         levels[frame] = 10 * math.log10(power)
         loudest[0] = max(loudest[0] * _GAIN_RELEASE, power)
         faint = np.float32(_RANGE * loudest[0])
@@ -94,7 +108,7 @@ def _describe(
         for band in range(BANDS):
             flat, centre, sharp = thirds[frame, 3 * band : 3 * band + 3]
             whole = flat + centre + sharp + faint
-            long, short = math.log(whole), math.log(quick[frame, band] + faint)
+            long, short = math.log(whole), math.log(short_bands[frame, band] + faint)
             if np.isnan(memory[_LONG, band]):
                 memory[:, band] = long
             past, out = memory[:, band], frames[frame, band]

@@ -8,4 +8,5 @@ MOST_TRANSPOSITION = 12  # semitones
 
 
 def cents_of(pitch: float) -> float:
+    """Cents from A = 440 Hz to an A of `pitch` Hz."""
     return 1200 * math.log2(pitch / STANDARD_PITCH)

@@ -17,7 +17,7 @@ _DC_CUTOFF_HZ = 15.0
 
 
 class Spectra:
-    """The result does not depend on how the samples are cut into blocks."""
+    """Turns a stream of samples into power spectra. The result does not depend on the block sizes."""
 
     def __init__(self, rate: int) -> None:
         self._rate = rate
@@ -50,12 +50,14 @@ class Spectra:
         ends = np.arange(done + 1, self._frames + 1) * self._rate // FRAMES_PER_SECOND // self._factor - first
         # With a norm, numpy keeps the transform in single precision, which is three times as fast.
         long, short = (
-            _power(np.fft.rfft(_cut(signal, ends, window), norm="forward")) for window in self._windows
+            _mean_power(np.fft.rfft(_windowed(signal, ends, window), norm="forward"))
+            for window in self._windows
         )
         return long, short
 
 
 def _lowpass(factor: int) -> Float32s:
+    """The anti-aliasing filter for decimation by `factor`."""
     if factor == 1:
         return np.ones(1, np.float32)
     count = _TAPS_PER_FACTOR * factor
@@ -64,7 +66,7 @@ def _lowpass(factor: int) -> Float32s:
 
 
 def _window(rise_s: float, fall_s: float, rate: float) -> Float32s:
-    """Padded in front to a quick transform size, and scaled so that a spectrum sums to the mean square."""
+    """An asymmetric Hann window, padded in front to a fast FFT size. Its spectrum sums to the mean square."""
     rise, fall = round(rise_s * rate), round(fall_s * rate)
     size = min(s for power in range(5, 14) for odd in (1, 3, 5) if (s := odd << power) >= rise + fall)
     window = np.r_[np.zeros(size - rise - fall), np.hanning(2 * rise)[:rise], np.hanning(2 * fall)[fall:]]
@@ -81,7 +83,10 @@ def _decimate(
     dc: Float64s,
     dc_step: float,
 ) -> tuple[Float32s, Float32s]:
-    """The past signal with the new samples appended, free of DC and NaN, and the samples left over."""
+    """Filter and decimate `samples` (n, channels), removing DC and NaN. Updates the offsets `dc`.
+
+    Returns `past` with the result appended, and the raw samples to pass as `held` in the next call.
+    """
     channels, kept = past.shape
     waiting, taps = held.shape[1], len(lowpass)
     count = (waiting + len(samples) - taps + 1) // factor
@@ -112,7 +117,8 @@ def _decimate(
 
 
 @kernel
-def _cut(signal: Float32s, ends: NDArray[np.int64], window: Float32s) -> Float32s:
+def _windowed(signal: Float32s, ends: NDArray[np.int64], window: Float32s) -> Float32s:
+    """The windowed samples just before each of `ends`, shaped (frames, channels, len(window))."""
     cuts = np.empty((len(ends), len(signal), len(window)), np.float32)
     for frame, end in enumerate(ends):
         for channel in range(len(signal)):
@@ -123,8 +129,8 @@ def _cut(signal: Float32s, ends: NDArray[np.int64], window: Float32s) -> Float32
 
 
 @kernel
-def _power(spectra: NDArray[np.complexfloating]) -> Float32s:
-    """Channels add by power, so that a silent or inverted one does no harm."""
+def _mean_power(spectra: NDArray[np.complexfloating]) -> Float32s:
+    """The power (frames, bins), averaged over channels, so that an inverted channel cancels nothing."""
     frames, channels, bins = spectra.shape
     power = np.zeros((frames, bins), np.float32)
     share = np.float32(1 / channels)

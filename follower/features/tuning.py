@@ -28,7 +28,7 @@ class Tuning:
 
     def feed(self, spectra: Float32s, bin_hz: float) -> Float64s:
         """The estimate in cents after each spectrum."""
-        return _follow_peaks(spectra, bin_hz, self._sums)
+        return _estimate_cents(spectra, bin_hz, self._sums)
 
 
 def estimate_pitch(samples: Float32s, rate: int) -> float | None:
@@ -40,7 +40,8 @@ def estimate_pitch(samples: Float32s, rate: int) -> float | None:
 
 
 @kernel
-def _follow_peaks(spectra: Float32s, bin_hz: float, sums: Float64s) -> Float64s:
+def _estimate_cents(spectra: Float32s, bin_hz: float, sums: Float64s) -> Float64s:
+    """The tuning after each spectrum, or 0 while the peaks disagree. Updates the running `sums`."""
     low, high = int(_PEAK_RANGE_HZ[0] / bin_hz), int(_PEAK_RANGE_HZ[1] / bin_hz)
     estimates = np.empty(len(spectra))
     cosine, sine, weight, cents = sums[0], sums[1], sums[2], sums[3]
