@@ -1,24 +1,23 @@
-"""What a run showed, frame by frame, and the takes that can be read from that."""
+"""The positions of a run, frame by frame, and the takes that they show."""
 
 from array import array
 from collections.abc import Iterable
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from follower._support.arrays import Float64s
 from follower.alignment.result import Alignment, Take
+from follower.alignment.takes import STOP_S, split_takes
 from follower.alignment.unfolded_path import UnfoldedPath, onset_places, written_jump
 from follower.position import FRAMES_PER_SECOND, Position, State
 from follower.score.model import EPSILON, Score
 
 _STATES = {state: float(number) for number, state in enumerate(State)}
 _COLUMNS = 5
-_WAVER = 1.5  # quarters; a smaller step back is the follower correcting itself
-_LATEST_ARRIVAL = 0.24  # quarters
-_FEWEST_ONSETS = 4  # fewer in one place are a flicker, not a take
-_STOP_S = 1.0  # without an onset, beyond half as long again as the music asks for
+_MOST_CORRECTION = 1.5  # quarters; a smaller step back is the follower correcting itself
+_LATEST_ARRIVAL = 0.24  # quarters past an onset at which the position still counts as reaching it
+_FEWEST_ONSETS = 4  # a shorter take is a passing error of the follower
 _RINGING_S = 2.0  # a take ends no later than this after its last note should have
 
 
@@ -63,14 +62,15 @@ class PositionLog:
 
 
 def live_alignment(score: Score, log: PositionLog) -> Alignment:
-    """The takes of a live run: an onset is heard when the position reaches it."""
+    """The alignment that a live run implies: each onset is timed when the position reaches it."""
     onsets, times, confidences = onset_places(score), log.times, log.confidences
     following = log.during(State.FOLLOWING) & ~np.isnan(log.places)
     idle = np.cumsum(~following, dtype=np.intp)
     frames, places = _arrivals(score, onsets, log.places, following, idle)
-    # The takes on both sides of a flicker may join up once it is gone.
+    # Split twice: the takes around one that is too short may join up once it is gone.
     parts = _split(score, onsets, times[frames], places, idle[frames])
-    kept = [index for part in parts if len(part) >= _FEWEST_ONSETS for index in part]
+    indices = range(len(frames))
+    kept = [index for part in parts if len(indices[part]) >= _FEWEST_ONSETS for index in indices[part]]
     frames, places = frames[kept], places[kept]
 
     takes = []
@@ -94,8 +94,8 @@ def _arrivals(
     is_new = (np.diff(reached, prepend=-1.0) != 0) & (places[frames] - reached <= _LATEST_ARRIVAL)
     kept: list[int] = []
     for index in np.flatnonzero(is_new).tolist():
-        if kept and 0 <= reached[kept[-1]] - reached[index] <= _WAVER:
-            waited = idle[frames[index]] - idle[frames[kept[-1]]] >= _STOP_S * FRAMES_PER_SECOND
+        if kept and 0 <= reached[kept[-1]] - reached[index] <= _MOST_CORRECTION:
+            waited = idle[frames[index]] - idle[frames[kept[-1]]] >= STOP_S * FRAMES_PER_SECOND
             if not waited and not written_jump(score, onsets, reached[kept[-1]], reached[index]):
                 continue
         kept.append(index)
@@ -104,13 +104,8 @@ def _arrivals(
 
 def _split(
     score: Score, onsets: Float64s, times: Float64s, places: Float64s, idle: NDArray[np.intp]
-) -> list[range]:
-    """Cut at each jump that is not written, and at each wait that the music does not explain."""
+) -> list[slice]:
+    """The onsets of each take. `idle` counts the frames so far in which nothing was being followed."""
     if not len(times):
         return []
-    unfolded = UnfoldedPath(score, onsets, times, places)
-    expected = np.diff(unfolded.distances) * unfolded.paces[:-1]
-    for start, end in score.fermatas:
-        expected[(places[:-1] >= start - EPSILON) & (places[:-1] < end - EPSILON)] *= 3
-    stops = np.flatnonzero((np.diff(idle) > 0) & (np.diff(times) > 1.5 * expected + _STOP_S)) + 1
-    return [range(*ends) for ends in pairwise(sorted({0, *unfolded.unwritten, *stops.tolist(), len(times)}))]
+    return split_takes(score, UnfoldedPath(score, onsets, times, places), np.diff(idle) > 0)

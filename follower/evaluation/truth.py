@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from follower._support.files import read_text
+from follower.alignment.takes import split_before, split_takes
 from follower.alignment.unfolded_path import UnfoldedPath, onset_places
 from follower.errors import FollowerError
 from follower.score.model import Score
@@ -53,15 +54,16 @@ def read_truth(path: Path, score: Score) -> tuple[UnfoldedPath, ...]:
     near = onsets[np.minimum(onsets.searchsorted(places - _ROUNDING), len(onsets) - 1)]
     places = np.where(abs(near - places) <= _ROUNDING, near, places)
     named = [(index, point.take) for index, point in enumerate(points) if point.take]
-    cuts = [next(rows)[0] for _, rows in groupby(named, key=lambda entry: entry[1])][1:]
-    if not named:
-        cuts = UnfoldedPath(score, onsets, times, places).unwritten
-    takes = zip(np.split(times, cuts), np.split(places, cuts), strict=True)
-    return tuple(UnfoldedPath(score, onsets, *take) for take in takes)
+    if named:
+        starts = [next(rows)[0] for _, rows in groupby(named, key=lambda entry: entry[1])]
+        takes = split_before(starts[1:], len(points))
+    else:
+        takes = split_takes(score, UnfoldedPath(score, onsets, times, places))
+    return tuple(UnfoldedPath(score, onsets, times[take], places[take]) for take in takes)
 
 
 def _chords(path: Path, points: list[_Point]) -> list[list[_Point]]:
-    """The notes of a chord are one onset."""
+    """Group the rows that are notes of one chord, and so one onset."""
     chords = [points[:1]]
     for last, point in pairwise(points):
         is_again = (point.place, point.take) == (last.place, last.take)
@@ -75,6 +77,7 @@ def _chords(path: Path, points: list[_Point]) -> list[list[_Point]]:
 
 
 def _rows(path: Path) -> Iterator[tuple[int, Row]]:
+    """The line number and the cells, by column name, of each row of data."""
     text = read_text(path)
     try:
         separator, header_line, names = _header(path, text)
@@ -97,6 +100,7 @@ def _rows(path: Path) -> Iterator[tuple[int, Row]]:
 
 
 def _header(path: Path, text: str) -> tuple[str, int, list[str]]:
+    """The separator, the line number of the header, and its column names."""
     for number, line in enumerate(islice(io.StringIO(text), _LINES_ABOVE_HEADER), 1):
         version = re.search(r"follower truth\W+(?:version\W*)?(\d+)", line, re.IGNORECASE)
         if version and version[1] != str(VERSION):
@@ -119,7 +123,7 @@ def _header(path: Path, text: str) -> tuple[str, int, list[str]]:
 
 
 def _name(cell: str) -> str:
-    """A heading, without a unit that only repeats the format's own."""
+    """A column name in lower case, without a unit such as "(s)" or "quarters"."""
     return re.sub(r"[ _]*[(\[]?\b(s|sec|seconds|quarters)[)\]]?$|_s$", "", cell.strip(" #\xa0").lower())
 
 

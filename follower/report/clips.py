@@ -1,13 +1,13 @@
 """The stretches of a recording in which music was played, so that a report holds no talk."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from follower._support.arrays import Float64s
 from follower.alignment.result import Alignment
+from follower.alignment.takes import expected_seconds, overlong_steps, split_before
 from follower.alignment.unfolded_path import UnfoldedPath
 from follower.exports.mixdown import Sound
 from follower.inputs.recording import Samples
@@ -16,14 +16,12 @@ from follower.score.model import EPSILON
 Clip = tuple[float, float]  # start and end, in seconds of the recording
 
 MARGIN_S = 0.5
-_RUBATO = 1.5  # a note may last this many times its written length before the wait counts as a stop
-_FERMATA = 3
 _NEIGHBOURS = 4  # steps on each side that set the pace at an onset
 _FADE_S = 0.01
 
 
 def playing_clips(alignment: Alignment) -> list[Clip]:
-    """In order and apart. A take may hold several, if the player stopped and went on from the same place."""
+    """The stretches with music, in order and without overlap. Stops inside a take are left out."""
     clips: list[Clip] = []
     for start, end in _sounding(alignment):
         start, end = max(start - MARGIN_S, 0), min(end + MARGIN_S, alignment.duration)
@@ -35,12 +33,10 @@ def playing_clips(alignment: Alignment) -> list[Clip]:
 
 def _sounding(alignment: Alignment) -> Iterator[Clip]:
     for take, unfolded in zip(alignment.takes, alignment.unfolded_paths, strict=True):
-        written = np.diff(unfolded.distances, append=unfolded.length) * _steady_paces(unfolded)
-        for start, end in alignment.score.fermatas:
-            written[(take.places >= start - EPSILON) & (take.places < end - EPSILON)] *= _FERMATA
-        stops = np.flatnonzero(np.diff(take.times) > _RUBATO * written[:-1] + 2 * MARGIN_S) + 1
-        for first, after in pairwise([0, *stops.tolist(), len(take.times)]):
-            yield float(take.times[first]), float(min(take.times[after - 1] + written[after - 1], take.end))
+        expected = expected_seconds(alignment.score, unfolded, _steady_paces(unfolded))
+        for span in split_before(np.flatnonzero(overlong_steps(unfolded, expected)) + 1, len(take.times)):
+            times = take.times[span]
+            yield float(times[0]), float(min(times[-1] + expected[span][-1], take.end))
 
 
 def _steady_paces(unfolded: UnfoldedPath) -> Float64s:
