@@ -1,4 +1,4 @@
-"""Invented scores, played and followed, with the truth at hand."""
+"""Makes seeded scores, synthesizes performances of them, and follows those."""
 
 import random
 from dataclasses import replace
@@ -18,7 +18,7 @@ MAJOR = [pitch for pitch in range(36, 88) if pitch % 12 in (0, 2, 4, 5, 7, 9, 11
 
 
 def tune(seeds, program=0, **fields):
-    """A bar of melody and bass for each seed, so equal seeds give twins. The hands are two parts."""
+    """A bar of melody and bass for each seed, so equal seeds give equal bars. The hands are two parts."""
     notes = []
     for index, seed in enumerate(seeds):
         chance = random.Random(seed)
@@ -49,6 +49,8 @@ def sound_of(score, cents=0.0, **how):
 
 
 class FollowedRun:
+    """A Follower of one score, with every position that it has given."""
+
     def __init__(self, score, **options):
         self.score = score
         self.follower = Follower(score, RATE, pages=pages(score), **options)

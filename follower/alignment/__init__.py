@@ -1,1 +1,1 @@
-"""Alignment with hindsight, and what is made from it."""
+"""Offline alignment of a whole recording, and the takes of a live run."""

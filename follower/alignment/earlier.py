@@ -25,7 +25,37 @@ def learn_take(
     parts: arguments.Parts = (),
     progress: Progress | None = None,
 ) -> EarlierTake:
-    """Aligns the recording and listens to it once more. Of a place played twice, the later time counts."""
+    """Learn the sound and tempo of an earlier recording, for use as the `reference` of a `Follower`.
+
+    The recording is aligned, then measured at each aligned onset. Where a place was played twice, the later
+    time counts.
+
+    Parameters
+    ----------
+    score : Score
+        From `load_score`.
+    audio : str or path
+        A recording of the piece, or of some of it, in any key.
+    parts : sequence of int or str
+        The parts that play, as indexes from 0 or names. Default: all.
+    progress : callable, optional
+        Called with the share done, from 0 to 1.
+
+    Returns
+    -------
+    EarlierTake
+        To be passed as `reference` to `Follower` or `align`.
+
+    Raises
+    ------
+    FollowerError
+        If the file cannot be read, or the score is not heard in it.
+
+    Examples
+    --------
+    >>> take = learn_take(score, "monday.wav")  # doctest: +SKIP
+    >>> follower = Follower(score, 44100, reference=take)  # doctest: +SKIP
+    """
     audio, report = arguments.path(audio, "an earlier take"), arguments.progress(progress)
     alignment = align(score, audio, parts=parts, progress=lambda done: report(done / 2))
     steps = [

@@ -1,4 +1,4 @@
-"""Keeps an earlier take once it is learned, since that means aligning the whole recording."""
+"""The cache of earlier takes. Learning one means aligning a whole recording."""
 
 import inspect
 import io
@@ -20,7 +20,7 @@ _CODE = code_key(__file__, inspect.getfile(load_score))
 def learned_take(
     score: Score, path: Path, audio: Path, parts: tuple[int, ...], progress: Progress | None
 ) -> EarlierTake:
-    """`path` is the file of the score."""
+    """`learn_take(score, audio)`, from the cache if possible. `path` is the file of the score."""
     cached = Cached("takes", path, audio, repr(parts).encode(), WEIGHTS_PATH, bundled_soundfont(), _CODE)
     if data := cached.recall():
         return EarlierTake(**np.load(io.BytesIO(data)))

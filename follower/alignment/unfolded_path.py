@@ -1,4 +1,4 @@
-"""The way that one take went through the score, with its repeats and cuts laid out in a line."""
+"""The path of one take through the score, with its repeats and cuts unfolded."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,7 +8,7 @@ from follower.score.model import EPSILON, Score
 
 _FALLBACK_PACE = 0.5  # seconds a quarter, for a take too short to show its own
 _PACE_ONSETS = 4  # the pace at an onset is the mean over this many steps before it
-_CUT_SPEED = 3.0  # a leap this many times faster than the take's tempo was not played through
+_CUT_SPEED = 3.0  # a step this many times faster than the take's tempo was not played through
 _SLIP_ONSETS = 2  # so many onsets may go unheard with no jump to explain it
 
 
@@ -51,7 +51,7 @@ class UnfoldedPath:
             here, there = places[index : index + 2]
             reach = (times[index + 1] - times[index]) / usual_pace * _CUT_SPEED
             jump = written_jump(score, onsets, here, there)
-            if not jump and (jump := _free_jump(score, onsets, here, there, reach)):
+            if not jump and (jump := _unwritten_jump(score, onsets, here, there, reach)):
                 self.unwritten.append(int(index) + 1)
             if jump:
                 ends.append(jump[0])
@@ -81,7 +81,7 @@ class UnfoldedPath:
         )
 
     def place_at(self, times: Float64s) -> tuple[Float64s, NDArray[np.intp]]:
-        """The written place and the leg at each time. It never reaches a note that was not played."""
+        """The written place and the leg at each time. The place stops short of the first unplayed onset."""
         distances = np.interp(times, self.times, self.distances)
         distances += np.maximum(times - self.times[-1], 0) / self.paces[-1]
         distances = np.minimum(distances, (self.distances[-1] + 9 * self.length) / 10)
@@ -90,6 +90,7 @@ class UnfoldedPath:
 
 
 def _count(onsets: Float64s, start: float, end: float) -> int:
+    """The number of onsets from `start` up to, but not including, `end`."""
     return max(int(onsets.searchsorted(end - EPSILON) - onsets.searchsorted(start - EPSILON)), 0)
 
 
@@ -98,13 +99,17 @@ def _next_onset(score: Score, onsets: Float64s, place: float) -> float:
     return float(onsets[index]) if index < len(onsets) else max(score.length, place)
 
 
-def _free_jump(
+def _unwritten_jump(
     score: Score, onsets: Float64s, here: float, there: float, reach: float
 ) -> tuple[float, float] | None:
-    """A jump that is not written: from the end of one bar to the start of another, if the notes allow."""
+    """Origin and target of an unwritten jump from `here` to `there`; None if the music ran straight on.
+
+    `reach` is the most quarters that could have been played in the time. The jump runs between barlines
+    where no onset is in the way.
+    """
     left, entered = score.bar_at(here), score.bar_at(there)
-    leaps = entered - left > 1 and there - here > reach and _count(onsets, here, there) > _SLIP_ONSETS + 1
-    if there > here - EPSILON and not leaps:
+    skips = entered - left > 1 and there - here > reach and _count(onsets, here, there) > _SLIP_ONSETS + 1
+    if there > here - EPSILON and not skips:
         return None
     barline = score.bars[entered - 1].start
     origin = min(score.bars[left - 1].end, _next_onset(score, onsets, here))

@@ -1,4 +1,4 @@
-"""A seeded player: any score with rubato, dynamics and slips, and the truth about where each onset is."""
+"""A simulated performance of any score, with rubato, dynamics and slips, and the true time of each onset."""
 
 import math
 from bisect import bisect_left
@@ -65,7 +65,7 @@ def perform(
     starts = [note.start for note in score.notes]
     notes: list[Sounded] = []
     truth = []
-    for (start, end), places, times in _clocks(score, spans, 60 / tempo, rubato, begin, random):
+    for (start, end), places, times in _tempo_maps(score, spans, 60 / tempo, rubato, begin, random):
         written = score.notes[bisect_left(starts, start - EPSILON) : bisect_left(starts, end - EPSILON)]
         for place, group in groupby(written, key=lambda note: note.start):
             time, bar = float(np.interp(place, places, times)), score.bar_at(place)
@@ -90,7 +90,7 @@ def perform(
 
 
 def demo_performance() -> Performance:
-    """The bundled piece with its first repeat taken and its second left out, so that both ways are heard."""
+    """The bundled piece, with its first repeat taken and its second left out."""
     return perform(load_score(SCORE_PATH), DEMO_SEED, route=Route(skip=("32",)))
 
 
@@ -102,6 +102,7 @@ def demo_recording(rate: int) -> Iterator[NDArray[np.float32]]:
 def _trimmed(
     spans: list[tuple[float, float]], score: Score, first_bar: int, last_bar: int | None
 ) -> list[tuple[float, float]]:
+    """The spans from the first pass through `first_bar` to the next end of `last_bar`."""
     first = score.bars[first_bar - 1].start
     last = math.inf if last_bar is None else score.bars[last_bar - 1].end
     kept: list[tuple[float, float]] = []
@@ -118,10 +119,10 @@ def _trimmed(
     return kept
 
 
-def _clocks(
+def _tempo_maps(
     score: Score, spans: list[tuple[float, float]], beat: float, rubato: float, time: float, random: Random
 ) -> Iterator[tuple[tuple[float, float], NDArray[np.float64], NDArray[np.float64]]]:
-    """The places and times of each span: phrases breathe, the tempo drifts, and the end broadens."""
+    """Each span with a grid of places and their times. The tempo sways by phrase, drifts, and slows last."""
     drift = 0.0
     for index, (start, end) in enumerate(spans):
         places = np.append(np.arange(start, end - EPSILON, STEP), end)

@@ -36,6 +36,7 @@ Runs = Sequence[Evaluation]
 
 
 def evaluate(score: Score, pages: PageMap, truth: tuple[UnfoldedPath, ...], log: PositionLog) -> Evaluation:
+    """Compare the positions and pages in `log` with `truth`, which has an unfolded path for each take."""
     times = log.times
     length, last = times[-1] if len(times) else 0.0, truth[-1].times[-1]
     if last > length + REACH_S:
@@ -104,6 +105,8 @@ def metrics_of(runs: Runs) -> Metrics:
 
 @dataclass(frozen=True)
 class Threshold:
+    """A limit on one metric, from `--at-least` or `--at-most`."""
+
     name: str
     limit: float
     is_least: bool
@@ -122,7 +125,7 @@ class Threshold:
         return cls(name, limit, is_least)
 
     def complaint(self, metrics: Metrics) -> str | None:
-        """What is wrong, if the metric is past the limit or has no value."""
+        """A message if the metric is past the limit or has no value; None if the limit is met."""
         value = metrics[self.name]
         if value is not None and (value >= self.limit if self.is_least else value <= self.limit):
             return None

@@ -18,7 +18,7 @@ _BATCH = 500  # onsets at a time, which bounds the memory
 
 
 class PositionErrors(NamedTuple):
-    """An entry for each onset of one take."""
+    """The errors of one take. Each array has an entry for each true onset."""
 
     times: Float64s
     beats: Float64s  # unsigned, of the position last shown; infinite if there was none
@@ -26,11 +26,12 @@ class PositionErrors(NamedTuple):
 
     @property
     def lost_seconds(self) -> float:
-        """An onset that is not near counts until the next one."""
+        """The total time from each onset with an error over NEAR_BEATS to the next onset."""
         return float(np.diff(self.times)[self.beats[:-1] > NEAR_BEATS].sum())
 
     @property
     def recovery_seconds(self) -> float:
+        """From the first onset until the error stays within NEAR_BEATS; infinite if it never does."""
         strays = np.r_[0, np.cumsum(self.beats > NEAR_BEATS)]
         until = np.maximum(
             self.times.searchsorted(self.times + STEADY_S), np.arange(len(self.times)) + STEADY_ONSETS
@@ -48,6 +49,7 @@ def beats_at(score: Score, places: Float64s) -> Float64s:
 def errors_of(
     score: Score, truth: tuple[UnfoldedPath, ...], times: Float64s, places: Float64s
 ) -> list[PositionErrors]:
+    """The errors of each take in `truth`, for a run that showed `places` (quarters) at `times`."""
     times, shown = np.r_[-np.inf, times], np.r_[np.nan, beats_at(score, places)]
     return [_take_errors(score, unfolded, times, shown) for unfolded in truth]
 

@@ -31,7 +31,7 @@ def write_mixdown(path: Path, sound: Sound) -> None:
 
 
 def mixdown(sound: Sound, rate: int, progress: Progress | None = None) -> Iterator[Samples]:
-    """A first pass finds the level, and the channels that are inverted."""
+    """Mono blocks at `rate`. The sound is read twice: first for its level and any inverted channels."""
     weights, length = _weights(sound)
     done = 0
     for own_rate, blocks in groupby(sound(), key=lambda entry: entry[0]):
@@ -45,7 +45,7 @@ def mixdown(sound: Sound, rate: int, progress: Progress | None = None) -> Iterat
 
 
 def _weights(sound: Sound) -> tuple[dict[int, Samples], int]:
-    """For each number of channels that occurs, what to multiply them by; and the length."""
+    """The mixing weights for each channel count that occurs, and the length in samples."""
     products: dict[int, np.ndarray] = {}
     peak, length = 1e-6, 0
     for _, block in sound():

@@ -47,6 +47,7 @@ def write_stereo(path: Path, alignment: Alignment, sound: Sound, progress: Progr
 
 
 def _gain(notes: list[Sounded]) -> float:
+    """The factor that brings the synthesized notes to LOUDNESS, measured on a sample from their middle."""
     if not notes:
         return 1.0
     start = sorted(note.start_s for note in notes)[len(notes) // 2]
@@ -59,7 +60,7 @@ def _gain(notes: list[Sounded]) -> float:
 
 
 def _even(blocks: Iterable[Samples]) -> Iterator[Samples]:
-    """The same samples in blocks of one length, but for the last."""
+    """The same samples in blocks of _BLOCK; the last may be shorter."""
     rest = np.zeros(0, np.float32)
     for block in blocks:
         rest = np.concatenate([rest, block])

@@ -45,6 +45,6 @@ def write_labels(path: Path, alignment: Alignment) -> None:
 
 
 def _as_text(text: str) -> str:
-    """Words that a spreadsheet does not take for a formula, whether it splits at commas or semicolons."""
+    """Escape text that a spreadsheet would take for a formula, whether it splits at commas or semicolons."""
     cells = printable(text).split(";")
     return ";".join("'" + cell if cell.lstrip(' "').startswith(_FORMULA_STARTS) else cell for cell in cells)

@@ -52,14 +52,14 @@ def write_report(
 
 
 def _write_mp3(path: Path, sound: Sound, progress: Progress | None) -> None:
-    """Every browser plays MP3, and at a constant bit rate it can seek exactly.
+    """Encode with ffmpeg at a constant bit rate, in which every browser can seek exactly.
 
-    libsndfile could write it too, but has no way to ask for the quick search, and is several times as slow.
+    libsndfile also writes MP3, but cannot select the encoder's fast mode and is several times as slow.
     """
     source = "-f", "f32le", "-ar", str(_RATE), "-ac", "1", "-i", "-"
     command = "ffmpeg", "-v", "quiet", *source, "-b:a", "40k", "-compression_level", "7", path
     with (
-        suppress(BrokenPipeError),  # its exit status tells
+        suppress(BrokenPipeError),  # the exit status is checked below
         children.start(command, stdin=subprocess.PIPE) as encoder,
     ):
         assert encoder.stdin

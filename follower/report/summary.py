@@ -19,7 +19,7 @@ _LONGEST_GAP_S = 1.0  # spans this close together are one
 
 
 def summarize(alignment: Alignment, log: PositionLog, pages: PageMap) -> dict[str, Any]:
-    """Bars are written bars from 1, and times are seconds."""
+    """The data of the report page. Bars are written bars from 1, and times are seconds."""
     score = alignment.score
     endings = [score.length, *(jump.origin for jump in score.jumps if jump.kind is JumpKind.FINE)]
     endings += [bar.end for bar, after in pairwise(score.bars) if after.movement != bar.movement]
@@ -48,6 +48,7 @@ def summarize(alignment: Alignment, log: PositionLog, pages: PageMap) -> dict[st
 
 
 def outline(alignment: Alignment) -> Iterator[str]:
+    """A line for each take, with its times, bars and tempo."""
     if not alignment.takes:
         yield "The music of this score was not heard."
     for number, (take, bars) in enumerate(zip(alignment.takes, _by_take(alignment), strict=True), 1):
@@ -73,7 +74,7 @@ def _clock(seconds: float) -> str:
 
 
 def _turns(alignment: Alignment, log: PositionLog) -> list[tuple[float, int, int]]:
-    """The time, the new page and the bar being played; 0 before the music starts."""
+    """For each page turn: the time, the new page, and the bar being played (0 before the music starts)."""
     times, places, pages = log.times, log.places, log.pages
     return [
         (times[i], int(pages[i]), 0 if np.isnan(places[i]) else alignment.score.bar_at(places[i]))
@@ -82,6 +83,7 @@ def _turns(alignment: Alignment, log: PositionLog) -> list[tuple[float, int, int
 
 
 def _unsure_spans(log: PositionLog) -> list[list[float]]:
+    """The start and end, in seconds, of each stretch in which the follower was searching or unsure."""
     unsure = log.during(State.SEARCHING) | (log.during(State.FOLLOWING) & (log.confidences < SURE))
     edges = np.flatnonzero(np.diff(unsure, prepend=False, append=False)).reshape(-1, 2)
     edges[:, 1] -= 1

@@ -47,7 +47,7 @@ PROGRAMS = {
 
 
 def program_of(*names: str) -> int:
-    """From the first name that says anything; the piano if none does."""
+    """The program for the first of `names` that is recognised; the piano if none is."""
     for name in map(folded, filter(None, names)):
         for pattern, program in PROGRAMS.items():
             if re.search(rf"\b(?:{pattern})", name):

@@ -1,4 +1,4 @@
-"""The jumps that a route speaks of: those that a player names, cuts, and which choice decides which jump."""
+"""Finds the jumps that a route names, makes its cuts, and finds which jump decides each other one."""
 
 from follower.errors import FollowerError
 from follower.score.model import EPSILON, Jump, JumpKind, Score
@@ -29,6 +29,7 @@ def named_jumps(score: Score, jumps: tuple[Jump, ...], name: str | int) -> list[
 
 
 def cut(score: Score, last: str | int, first: str | int) -> Jump:
+    """The jump from the end of the bar named `last` to the start of the bar named `first`."""
     after, to = find_bar(score, last), find_bar(score, first)
     if to == after + 1:
         raise FollowerError(
@@ -39,7 +40,10 @@ def cut(score: Score, last: str | int, first: str | int) -> Jump:
 
 
 def owners(jumps: tuple[Jump, ...]) -> list[int]:
-    """For each jump, the one whose choice decides it: the first repeat of its section, or its D.C. or D.S."""
+    """For each jump, the index of the jump that decides whether it is taken.
+
+    That is the first repeat of its section for repeats and endings, and the D.C. or D.S. for a Fine or coda.
+    """
     sections: dict[float, int] = {}
     owner_of = [
         sections.setdefault(jump.target, index) if jump.kind is JumpKind.REPEAT else index

@@ -1,4 +1,4 @@
-"""Which way a player goes at each repeat and jump: what they said, and what they have played so far."""
+"""The chance that each repeat or other jump is taken, given the chosen route and the playing so far."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -19,10 +19,28 @@ Repeats = Literal["auto", "all", "none"]
 
 @dataclass(frozen=True)
 class Route:
-    """What the player has said. D.C. and D.S. belong to the form, so `repeats="none"` still takes them.
+    """Which repeats and cuts the player means to take.
 
-    `take` and `skip` name a repeat by the bar of its closing sign, or else its first bar; they also take
-    "D.C." and "D.S.". A cut is the last bar played before it and the first bar played after it.
+    Parameters
+    ----------
+    repeats : {"auto", "all", "none"}
+        "auto" leaves each repeat to be found by ear. "none" still takes a D.C. or D.S.
+    take, skip : sequence of str or int
+        Exceptions to `repeats`. A repeat is named by the bar of its closing sign, or else by its first bar.
+        "D.C." and "D.S." name those jumps.
+    cuts : sequence of pairs of str or int
+        The last bar played before each cut, and the first bar played after it.
+
+    Raises
+    ------
+    FollowerError
+        If `repeats` is none of the three, or a cut is not a pair. Bar names are checked when the route is
+        used with a score.
+
+    Examples
+    --------
+    >>> Route("all", skip=["32"], cuts=[("8", "17")])
+    Route(repeats='all', take=(), skip=('32',), cuts=(('8', '17'),))
     """
 
     repeats: Repeats = "auto"
@@ -43,14 +61,14 @@ class Route:
 
 
 def _listed(value: object) -> tuple[Any, ...]:
-    """One name stands for a list of one, so that "32" is not read as bars 3 and 2."""
+    """`value` as a tuple. A string is one item, so that "32" is not read as bars 3 and 2."""
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
         return tuple(value)
     return () if value is None else (value,)
 
 
 class Chance(Enum):
-    """Nothing is certain: a player may always surprise."""
+    """The prior chance that a jump is taken. None is 0 or 1, since a player may depart from the route."""
 
     NO = 0.01
     RARELY = 0.02
@@ -63,7 +81,11 @@ class Chance(Enum):
 
 
 class Navigator:
-    """Follows one performance through the jumps. Landing on a place does not count as arriving there."""
+    """Counts the passes of one performance, and gives the chance of each jump from them.
+
+    Jumps are indices into `jumps`. The owner of a jump is the repeat, D.C. or D.S. that decides it: see
+    `owners`. A jump that lands on the origin of another does not count as an arrival there.
+    """
 
     def __init__(self, score: Score, route: Route | None = None) -> None:
         route = route or Route()
@@ -105,6 +127,7 @@ class Navigator:
         return chances
 
     def took(self, index: int) -> None:
+        """Record that the player took a jump."""
         jump, owner = self.jumps[index], self._owners[index]
         if jump.target < jump.origin:
             self._taken[owner] += 1
@@ -122,7 +145,7 @@ class Navigator:
         self._jump_chances = None
 
     def passed(self, origin: float) -> None:
-        """The player went straight on. Into a first ending that was not expected, they may well repeat."""
+        """Record that no jump was taken at `origin`. An unexpected first ending makes its pass unknown."""
         for index in self._at(origin):
             if self.jumps[index].kind is JumpKind.ENDING and self._chance(index) is Chance.YES:
                 self._pass_unknown.add(self._owners[index])
@@ -132,7 +155,7 @@ class Navigator:
                 self._jump_chances = None
 
     def restarted(self, quarters: float) -> None:
-        """The player stopped and began again here. Inside what was repeated, nobody knows on which pass."""
+        """Record a restart at `quarters`. The pass becomes unknown for repeats taken that end after it."""
         for owner in list(self._taken):
             end = max(jump.origin for jump in self._members[owner])
             if quarters < end - EPSILON:
@@ -171,7 +194,7 @@ class Navigator:
         return {Chance.OPEN: Chance.YES, Chance.RARELY: Chance.OPEN}.get(again, again)
 
     def _ending_chance(self, jump: Jump) -> Chance:
-        """The skip to an ending is taken on its pass, and to the last of this visit if nobody repeats."""
+        """The chance of a jump to a later ending: due on its pass, or for the last if nobody repeats."""
         skips = [i for i in self._at(jump.origin) if self.jumps[i].kind is JumpKind.ENDING]
         owner = next((o for i in skips if self.jumps[o := self._owners[i]].kind is JumpKind.REPEAT), None)
         if owner in self._pass_unknown or (jump.rounds and self._is_visit_unknown(jump.origin)):
@@ -193,11 +216,11 @@ class Navigator:
         return [i for i in self._returns if self.jumps[i].target < place <= self.jumps[i].origin]
 
     def _is_visit_unknown(self, place: float) -> bool:
-        """Whether nobody knows if this is the visit after a D.C. or D.S."""
+        """Whether it is unknown if `place` is being played before or after a D.C. or D.S."""
         return not self._pass_unknown.isdisjoint(self._returns_over(place))
 
     def _passes(self, jump: Jump) -> range:
-        """Those of this visit to endings that number on. After the last, only the last ending is played."""
+        """The pass numbers of this visit, for endings whose numbers go on after a D.C. or D.S."""
         visit = sum(self._taken[index] for index in self._returns_over(jump.origin))
         if visit >= len(jump.rounds):
             return range(jump.rounds[-1], jump.rounds[-1] + 1)
@@ -208,7 +231,7 @@ class Navigator:
         return 1 + max(sum(len(back.passes) for back in backs), 1)
 
     def _again(self, owner: int) -> Chance:
-        """Whether the music that a repeat, D.C. or D.S. leads back over will be played once more."""
+        """The chance that the passage of a repeat, D.C. or D.S. is played once more."""
         jump, chosen = self.jumps[owner], self._chosen[owner]
         if owner in self._pass_unknown or (jump.rounds and self._is_visit_unknown(jump.origin)):
             return Chance.OPEN
@@ -244,12 +267,12 @@ class Navigator:
 
 
 def _precedence(jump: Jump, expected: Chance) -> tuple[bool, float, bool, float]:
-    """On one barline: the repeat before the D.C., what is open before what is otherwise sure, cuts last."""
+    """The sort key of jumps from one barline: repeats first, then the less likely, and cuts last."""
     return jump.kind is not JumpKind.REPEAT, expected.value, jump.kind is JumpKind.CUT, -jump.target
 
 
 def played_order(score: Score, route: Route | None = None) -> list[tuple[float, float]]:
-    """The start and end of each stretch that is played, in order. What is left open is played as written."""
+    """The start and end, in quarters, of each stretch in playing order. "auto" takes every repeat."""
     route = route or Route()
     navigator = Navigator(score, replace(route, repeats="all") if route.repeats == "auto" else route)
     origins = sorted({jump.origin for jump in navigator.jumps})

@@ -21,7 +21,7 @@ def folded(text: str) -> str:
 
 
 def number(text: str | None, what: str, default: float = 0.0) -> float:
-    """A number that the music depends on: a wrong one is refused, since a guess would be a silent misread."""
+    """Parse a number from the file. A malformed one raises FollowerError that names `what`."""
     if text is None or not text.strip():
         return default
     try:

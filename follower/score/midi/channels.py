@@ -51,7 +51,7 @@ class Channels:
                 self._drums[port, found[1][0]].append((tick, found[2] != b"\0"))
 
     def program(self, channel: Channel, tick: int) -> int | None:
-        """The one in force, or else the first to come."""
+        """The program of a channel at `tick`, or else the first that it is given later."""
         changes = self._programs[channel]
         return changes[max(bisect_right(changes, tick, key=itemgetter(0)) - 1, 0)][1] if changes else None
 
@@ -60,7 +60,7 @@ class Channels:
         return self._drums[channel][count - 1][1] if count else channel[1] == DRUM_CHANNEL
 
     def next_stop(self, channel: Channel, tick: int) -> int | None:
-        """When all its notes are next turned off."""
+        """The tick of the next message that ends all notes of the channel."""
         stops = self._stops[channel]
         count = bisect_right(stops, tick)
         return stops[count] if count < len(stops) else None

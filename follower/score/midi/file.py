@@ -69,7 +69,7 @@ def read_content(data: bytes) -> MidiContent:
 
 
 def text_of(meta: Event) -> str:
-    """MIDI names no encoding. Today's programs write UTF-8, and older ones that of Windows."""
+    """The text of a meta event. MIDI names no encoding: UTF-8 is tried, then that of Windows."""
     try:
         return plain(meta.data.decode("utf-8-sig"))
     except UnicodeDecodeError:

@@ -92,9 +92,10 @@ def _merge(shared: WrittenBar, bar: WrittenBar) -> None:
 
 
 def _with_left_out_bars(parts: Sequence[list[WrittenBar]]) -> list[list[WrittenBar]]:
-    """Some programs save a rest of many bars as one bar.
+    """The parts with bars put back where a program saved a rest of many bars as one bar.
 
-    A gap in the numbers proves it. Notes in the very next bar suggest it, if the parts then come out even.
+    They are put back at a gap in the bar numbers; or, if the next bar has notes, where that makes the parts
+    equally long.
     """
     proven = [[_gap_after(*pair) for pair in pairwise([*part, None])] for part in parts]
     likely = [
@@ -143,7 +144,7 @@ def _between(first: str, later: str, count: int) -> list[str]:
 
 
 def _shared_numbers(parts: list[list[WrittenBar]]) -> list[str]:
-    """Those of the longest part, and those that it skips itself."""
+    """The bar numbers of the score: those of the longest part, with any that only other parts have."""
     lists = [[bar.number for bar in part] for part in parts]
     longest = max(lists, key=len)
     if not all(number.isdecimal() for numbers in lists for number in numbers):
@@ -170,7 +171,7 @@ def _has_own_barlines(part: list[WrittenBar], leader: list[WrittenBar]) -> bool:
 def _run_freely(
     part: list[WrittenBar], bars: list[WrittenBar], lengths: list[float], edges: list[float]
 ) -> list[float]:
-    """The starts of the bars of a part in a metre of its own. The score gains its signs, and any overhang."""
+    """The bar starts of a part in a metre of its own. Adds its signs, and any extra length, to the score."""
     named = {bar.number: edge for bar, edge in zip(bars, edges, strict=False)}
     starts, start = [], 0.0
     for bar, length in zip(part, _lengths(part), strict=True):

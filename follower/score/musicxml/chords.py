@@ -53,7 +53,7 @@ class Chord(NamedTuple):
 
 
 def chord_of(harmony: Element, transposition: int) -> Chord | None:
-    """At sounding pitch. None for "N.C.", and for a symbol with no root, such as a Roman numeral."""
+    """The chord of a <harmony> at sounding pitch; None for "N.C." or a symbol with no root."""
     root, kind = _pitch(harmony, "root"), plain(harmony.findtext("kind"))
     if root is None or kind not in KINDS:
         return None
@@ -85,7 +85,7 @@ def _pitch(harmony: Element, tag: str) -> int | None:
 
 
 def harmonies(symbols: Iterable[tuple[float, Chord | None]], ends: Sequence[float]) -> tuple[Harmony, ...]:
-    """A chord lasts until the next symbol or the next of the movements' `ends`. The top part's counts."""
+    """Give each chord its length: until the next symbol or movement end. At one place, the top part wins."""
     chords: dict[float, Chord | None] = {}
     for at, chord in symbols:
         if at < ends[-1]:

@@ -1,4 +1,4 @@
-"""Tablature that only shows the notes of a staff beside it once more."""
+"""Removes tablature that duplicates the notes of a neighbouring staff."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ SAME_SHARE = 0.9  # of the notes of two parts; a tablature may leave out an orna
 def without_doubling(
     notes: list[Note], tablatures: set[tuple[int, int]], parts: Sequence[Part]
 ) -> list[Note]:
-    """`tablatures` holds the part and staff of each. Octaves are ignored: guitar parts differ in them."""
+    """The notes without such duplicates, in any octave. `tablatures` holds the part and staff of each."""
     if not tablatures:
         return notes
     on_staves: defaultdict[int, set[tuple[float, int]]] = defaultdict(set)  # by part

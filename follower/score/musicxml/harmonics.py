@@ -19,7 +19,7 @@ class Fingering(NamedTuple):
 
 
 def fingering_of(note: Element, notehead: str) -> Fingering | None:
-    """What a note is to a harmonic, by its technical mark or else by its diamond head."""
+    """The role of a note in a harmonic, from its technical mark or else its diamond head."""
     marks = [mark for notations in note.findall("notations") for mark in notations.iter("harmonic")]
     if not marks and notehead != "diamond":
         return None
@@ -30,7 +30,7 @@ def fingering_of(note: Element, notehead: str) -> Fingering | None:
 
 
 def sound_harmonics(notes: list[WrittenNote], fingerings: dict[WrittenNote, Fingering], program: int) -> None:
-    """Among the notes of one bar, leaves one for each harmonic, at the pitch that sounds."""
+    """Replace the written notes of each harmonic in one bar by one note at the sounding pitch."""
     chords: defaultdict[tuple[int, float, int], list[WrittenNote]] = defaultdict(list)
     for note in notes:
         chords[note.staff, note.offset, note.chord if note.grace else -1].append(note)

@@ -59,7 +59,7 @@ def _ending_groups(signs: Signs) -> list[list[Ending]]:
 
 
 def _endings(signs: Signs) -> Iterator[Ending]:
-    """Brackets are often left open, drawn too short or half lost, so the signs around them decide."""
+    """Each ending. Brackets are often open, too short or missing, so nearby repeat signs set their ends."""
     brackets = {at: tuple(map(int, sign.numbers)) for at, sign in signs.of[Kind.ENDING_START].items()}
     reached = 0.0
     for start, following in pairwise([*brackets, signs.length]):
@@ -79,12 +79,13 @@ def _endings(signs: Signs) -> Iterator[Ending]:
 
 
 def _jumps_back(signs: Signs, ending: Ending) -> list[float]:
+    """The origins of the repeats, D.C. and D.S. inside an ending."""
     kinds = (Kind.REPEAT_END, Kind.DA_CAPO, Kind.DAL_SEGNO)
     return [at for kind in kinds for at in signs.between(kind, ending.start, ending.end)]
 
 
 def _repeats(signs: Signs, groups: list[list[Ending]]) -> Iterator[Jump]:
-    """An end with no start goes back to the end of the repeat before it, or to the start of the movement."""
+    """Each repeat. One with no start sign goes back to the repeat before it, or to the movement's start."""
     endings = [(ending, index) for index, group in enumerate(groups) for ending in group]
     ending_starts = [ending.start for ending, _ in endings]
     waiting = list(reversed(signs.of[Kind.REPEAT_START]))

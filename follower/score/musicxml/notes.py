@@ -36,7 +36,7 @@ class WrittenNote:
 
 
 class Voice:
-    """What one note of a voice hands on to the next."""
+    """The state of one voice between its notes."""
 
     def __init__(self) -> None:
         self.chords: list[list[WrittenNote]] = []
@@ -101,7 +101,7 @@ class Voice:
             yield from chord
 
     def _join_tremolos(self) -> None:
-        """A tremolo between two chords is written as one after the other, but both sound throughout."""
+        """Make both chords of a two-chord tremolo last throughout; the file has one after the other."""
         for index, kind in self._tremolos.items():
             chord = self.chords[index]
             other: list[WrittenNote] = []

@@ -1,4 +1,4 @@
-"""Read the bars of one MusicXML part, keeping time."""
+"""Read the bars of one MusicXML part, with the offset of each note and sign."""
 
 import math
 import re
@@ -88,7 +88,7 @@ class PartReader:
         return self._cursor / self._divisions
 
     def _find_divisions(self, measure: Element, bar: WrittenBar) -> None:
-        """The opening attributes may follow the first notes. Without them, a note's value tells the unit."""
+        """Set the divisions of a quarter from attributes anywhere in the bar, or else from a note's value."""
         if (opening := measure.find("attributes[divisions]")) is not None:
             for element in opening:
                 if element.tag != "measure-style":

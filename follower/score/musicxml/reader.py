@@ -132,7 +132,7 @@ def _restarts(written: list[WrittenBar], lengths: list[float]) -> set[int]:
 
 
 def _placed_signs(written: list[WrittenBar], bars: list[Bar]) -> Iterator[tuple[float, Sign]]:
-    """Words and signs stand near the barline that they mean, wherever there was room for them."""
+    """Each sign with its place in quarters. Signs printed near a barline are moved onto it."""
     edges = [bar.start for bar in bars] + [round(bar.end, 9) for bar in bars[-1:]]
     for index, (source, bar) in enumerate(zip(written, bars, strict=True)):
         barlines = [0.0, *sorted(set(source.inner_barlines)), bar.length]
@@ -153,7 +153,7 @@ def _placed_signs(written: list[WrittenBar], bars: list[Bar]) -> Iterator[tuple[
 def _fermatas(
     written: list[WrittenBar], edges: list[float], signs: list[tuple[float, Sign]], notes: list[Note]
 ) -> tuple[tuple[float, float], ...]:
-    """One span for each hold. Where held notes overlap, time stops on the last to begin."""
+    """The start and end of each fermata. Of held notes that overlap, the last to begin counts."""
     spans = [
         (
             place(edges, index, offset),

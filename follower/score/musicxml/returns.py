@@ -12,7 +12,7 @@ NUMERALS = {"i": "1", "ii": "2", "iii": "3"}
 
 
 def find_returns(signs: Signs, repeats: list[Jump], arrivals: Callable[[float], int]) -> Iterator[Jump]:
-    """`arrivals` tells how often a place is reached before any D.C. or D.S."""
+    """Each D.C. and D.S., then its Fine or coda jump. `arrivals` counts the passes of a place before any."""
     backs: list[Jump] = []
     for origin, sign in sorted({**signs.of[Kind.DA_CAPO], **signs.of[Kind.DAL_SEGNO]}.items()):
         back, stop = _jump_back(signs, origin, sign)
@@ -29,7 +29,7 @@ def find_returns(signs: Signs, repeats: list[Jump], arrivals: Callable[[float], 
         yield back
 
         def times(at: float) -> range:
-            """The times through a place that this return may bring."""
+            """The pass numbers that a place may have after this D.C. or D.S."""
             earlier = sum(len(other.passes) for other in backs[:-1] if other.target < at < other.origin)
             first = arrivals(at) + earlier + 1
             return range(first if earlier else 1, first + len(backs[-1].passes))
@@ -41,7 +41,7 @@ def find_returns(signs: Signs, repeats: list[Jump], arrivals: Callable[[float], 
 
 
 def _jump_back(signs: Signs, origin: float, sign: Sign) -> tuple[Jump, float | None]:
-    """The jump, and the segno at which "al segno" stops it."""
+    """The jump of a D.C. or D.S. sign, and the segno at which "al segno" ends its passage, if any."""
     segnos = [at for at in signs.of[Kind.SEGNO] if at < origin]
     is_dal_segno, stop = sign.kind is Kind.DAL_SEGNO, None
     if segnos and re.search(TO_THE_SEGNO, sign.words):
@@ -56,7 +56,7 @@ def _jump_back(signs: Signs, origin: float, sign: Sign) -> tuple[Jump, float | N
 
 
 def _capo(signs: Signs, origin: float) -> float:
-    """A trio may count its bars anew, and its da capo still leads to the minuet before it."""
+    """The target of a D.C. From a trio that numbers its bars anew, that is the start of the minuet."""
     start = signs.movement_start(origin)
     ends = [at for kind in (Kind.FINE, Kind.TRIO) for at in signs.of[kind] if start <= at < origin and at > 0]
     return signs.piece_start(min(ends)) if ends else start
@@ -65,13 +65,14 @@ def _capo(signs: Signs, origin: float) -> float:
 def _exit_jump(
     signs: Signs, back: Jump, words: str, stop: float | None, times: Callable[[float], range]
 ) -> Jump | None:
+    """The jump to the coda or the end that leaves the passage repeated by `back`, if there is one."""
     start, end = back.target, back.origin
     is_last = not any(
         signs.between(kind, end, signs.movement_end(end)) for kind in (Kind.DA_CAPO, Kind.DAL_SEGNO)
     )
 
     def in_force(kind: Kind) -> list[float]:
-        """Those that name this time through, else those that name none. The last return takes any left."""
+        """The places of the signs that apply to this pass, or else of those that name no pass."""
         named = {at: signs.of[kind][at].numbers for at in signs.before(kind, start, end)}
         due = [at for at, counts in named.items() if any(int(count) in times(at) for count in counts)]
         later = [at for at, counts in named.items() if is_last and max(counts, default=0) >= times(at).stop]
@@ -121,6 +122,6 @@ def _numeral(signs: Signs, origin: float) -> str:
 
 
 def _number(words: str) -> str:
-    """Of the coda that the words name, as in "al Coda II"."""
+    """The number of the coda that words such as "al Coda II" name; "1" by default."""
     found = re.search(r"coda (i{1,3}|\d)\b", words)
     return NUMERALS.get(found[1], found[1]) if found else "1"

@@ -53,7 +53,7 @@ class Signs:
         return min((at for at in self.movements if at > start), default=self.length)
 
     def piece_start(self, end: float) -> float:
-        """The same where the numbers run on, and only a final barline or an opening parts the movements."""
+        """Like `movement_start`, but also finds movements whose bar numbers run on, by their barlines."""
         start = self.movement_start(end)
         start = max(self.before(Kind.FINAL_BAR, start, end), default=start)
         return max(self.before(Kind.OPENING, start + SHORTEST_MOVEMENT, end), default=start)

@@ -139,7 +139,7 @@ def barline_signs(barline: Element) -> Iterator[Sign]:
 
 
 def _ending_passes(ending: Element) -> tuple[int, ...]:
-    """Its numbers; but some programs print "1.-3." and number it 1. Other words may name a bar."""
+    """The passes of an <ending>. Its printed text may list more than its number does, as "1.-3." for 1."""
     stated, text = _passes(ending.get("number")), plain(ending.text)
     listed = PASS_LIST.match(text)
     if not listed or (stated and re.search(r"\d{3}", listed[0])):
@@ -190,7 +190,7 @@ def direction_signs(direction: Element) -> Iterator[Sign]:
 
 
 def _text(direction: Element) -> str:
-    """Its words. A sign is spelled out after "to" or "al", and is <segno> or <coda> where it stands alone."""
+    """The words of a direction. A symbol is spelled out after "to" or "al", else is <segno> or <coda>."""
     pieces = []
     for element in direction.iter():
         if element.tag == "words":
@@ -212,5 +212,5 @@ def _tempo(text: str | None, beat: float) -> dict[Kind, Sign]:
 
 
 def note_value(name: str | None, dots: int) -> float:
-    """In quarters; 0 if unknown."""
+    """The length in quarters of a note type with `dots`; 0 if the type is unknown."""
     return NOTE_VALUES.get((name or "").strip(), 0.0) * (2 - 0.5**dots)
