@@ -30,7 +30,7 @@ class Remote:
     """Listens from a thread of its own, inside a `with` block. It never answers a packet."""
 
     def __init__(self, address: Address, submit: Submit) -> None:
-        family, place = resolve(address)
+        family, place = resolve(*address)
         self._socket = socket.socket(family, socket.SOCK_DGRAM)
         try:
             self._socket.bind(place)

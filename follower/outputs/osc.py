@@ -21,7 +21,7 @@ class OscPort:
     """The socket is connected, because only then does the system tell of a receiver that is not there."""
 
     def __init__(self, address: Address) -> None:
-        self._family, self._place = resolve(address)
+        self._family, self._place = resolve(*address)
         self._socket: socket.socket | None = None
 
     def deliver(self, messages: Iterable[Sequence[Value]]) -> None:
