@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from follower._support.arrays import Records
 from follower.alignment.result import Alignment, Take
+from follower.alignment.takes import split_before
 from follower.core import arguments
 from follower.core.listening import Listener
 from follower.errors import FollowerError
@@ -121,7 +122,7 @@ def align(
 
 
 def cut_takes(onsets: Records, segments: Segments, duration: float, parameters: Parameters) -> Iterator[Take]:
-    """Splits the settled path where it began afresh, and drops what never clearly beat other music."""
+    """The takes of a smoothed path, split at restarts. One that never clearly beat other music is dropped."""
     restarts = np.cumsum(onsets["restart"])
     struck = segments.entry[onsets["segment"]] > 0
     onsets, restarts = onsets[struck], restarts[struck]
@@ -130,16 +131,16 @@ def cut_takes(onsets: Records, segments: Segments, duration: float, parameters: 
     goes_on = (steps > 0) & (steps <= SETTLED_NEAR) & (np.diff(times) < _STOP_S)
     cuts = np.flatnonzero((np.diff(restarts) > 0) & ~goes_on) + 1
     spans = [
-        (first, last)
-        for first, last in zip([0, *cuts], [*cuts, len(onsets)], strict=True)
-        if last > first and onsets["ratio"][first:last].max() > parameters.sure_ratio
+        span
+        for span in split_before(cuts, len(onsets))
+        if onsets["ratio"][span].max() > parameters.sure_ratio
     ]
-    for index, (first, last) in enumerate(spans):
-        own, segment = times[first:last], onsets["segment"][first:last]
+    for index, span in enumerate(spans):
+        own, segment = times[span], onsets["segment"][span]
         ticks = np.arange(len(own)) * 1e-3  # keeps the times rising
         own = np.maximum.accumulate(own - ticks) + ticks
         lengths, gaps = segments.length[segment[-8:]], np.diff(own[-8:])
         last_note = lengths[-1] * np.median(gaps / lengths[:-1]) if len(gaps) else 0.0
-        limit = times[spans[index + 1][0]] if index + 1 < len(spans) else duration
+        limit = times[spans[index + 1].start] if index + 1 < len(spans) else duration
         end = max(min(own[-1] + last_note + _RING_S, limit), own[-1])
-        yield Take(own, segments.place[segment], onsets["confidence"][first:last].copy(), float(end))
+        yield Take(own, segments.place[segment], onsets["confidence"][span].copy(), float(end))
