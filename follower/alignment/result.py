@@ -1,4 +1,4 @@
-"""A whole recording laid against its score, and the positions and note times that follow from that."""
+"""The result of aligning a performance, and the note times, bar times and positions that follow from it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -53,12 +53,36 @@ class TimedBar(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
+    """When each place in a score was played, as `align` returns it.
+
+    Attributes
+    ----------
+    score : Score
+    duration : float
+        The length of the recording, in seconds.
+    takes : tuple of Take
+        The stretches of continuous playing, in order of time; none if the score was not heard. Each has the
+        arrays `times` (seconds), `places` (quarters in written order) and `confidences` (0 to 1), all of
+        shape (onsets,), and an `end` in seconds.
+    pitch : float
+        The frequency of the A that was played, in Hz.
+    transpose : int
+        Semitones from the score to the playing.
+    parts : tuple of int
+        The indexes of the parts that play; empty if all do.
+
+    Examples
+    --------
+    >>> alignment = align(score, "take.wav")  # doctest: +SKIP
+    >>> [(bar.bar, bar.tempo) for bar in alignment.bars()]  # doctest: +SKIP
+    """
+
     score: Score
-    duration: float  # of the recording, in seconds
-    takes: tuple[Take, ...]  # in order of time
-    pitch: float = STANDARD_PITCH  # of the A that was played, in Hz
-    transpose: int = 0  # semitones from the score to the playing
-    parts: tuple[int, ...] = ()  # the parts that play; all of them if empty
+    duration: float
+    takes: tuple[Take, ...]
+    pitch: float = STANDARD_PITCH
+    transpose: int = 0
+    parts: tuple[int, ...] = ()
 
     @cached_property
     def unfolded_paths(self) -> tuple[UnfoldedPath, ...]:
@@ -66,7 +90,13 @@ class Alignment:
         return tuple(UnfoldedPath(self.score, onsets, take.times, take.places) for take in self.takes)
 
     def notes(self) -> list[TimedNote]:
-        """Each note, once for each time that it was played, in order of time."""
+        """Each note, once for each time that it was played.
+
+        Returns
+        -------
+        list of TimedNote
+            In order of time: the `note`, its `take` from 1, `start` and `end` in seconds, and `confidence`.
+        """
         notes = [note for note in self.score.notes if not self.parts or note.part in self.parts]
         starts = np.array([note.start for note in notes])
         lengths = np.array([note.length for note in notes])
@@ -85,7 +115,14 @@ class Alignment:
         return sorted(timed, key=lambda each: each.start)
 
     def bars(self) -> list[TimedBar]:
-        """Each bar, once for each time that any of it was played, in order of time."""
+        """Each bar, once for each time that any of it was played.
+
+        Returns
+        -------
+        list of TimedBar
+            In order of time: the written `bar` and its `take`, both from 1, `start` and `end` in seconds, and
+            `tempo` in quarters a minute, which is None for the bar in which a take ends.
+        """
         timed: list[TimedBar] = []
         for number, (take, unfolded) in enumerate(zip(self.takes, self.unfolded_paths, strict=True), 1):
             heard = unfolded.distances[-1] + EPSILON
@@ -114,7 +151,7 @@ class Alignment:
         yield from self._waiting(held, times[done:], None)
 
     def _waiting(self, last: Position, times: Float64s, coming: UnfoldedPath | None) -> Iterator[Position]:
-        """The place holds, then runs up to the first onset of the coming take as it does to any other."""
+        """Positions between takes: `last` is held, then moves up to the first onset of the `coming` take."""
         held = last._replace(state=State.WAITING, sure=False)
         for time in times.tolist():
             if coming and (early := coming.times[0] - time) <= _RUN_UP_S:
@@ -145,7 +182,7 @@ class Alignment:
             yield position if page == position.page else position._replace(page=page)
 
     def _ways(self, unfolded: UnfoldedPath, leg: int) -> tuple[tuple[float, float, float], ...]:
-        """With hindsight, the jump that ends this leg is certain and no other is taken."""
+        """The jump chances during a leg: 1 for the jump that ends it, and 0 for all others."""
         chances = {(jump.origin, jump.target): 0.0 for jump in self.score.jumps}
         if leg + 1 < len(unfolded.starts):
             chances[float(unfolded.ends[leg]), float(unfolded.starts[leg + 1])] = 1.0

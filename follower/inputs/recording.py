@@ -45,7 +45,34 @@ class _Stream(soundfile.SoundFile):  # type: ignore[misc]
 
 
 class Recording:
-    """An open audio file with its `rate`, `channels` and length in `seconds`. Use it in a `with` block."""
+    """An audio file, read a block at a time. Use it in a `with` block, which closes it.
+
+    Parameters
+    ----------
+    path : str or path
+        Any format that libsndfile or ffmpeg reads.
+
+    Attributes
+    ----------
+    rate : int
+        Samples a second.
+    channels : int
+    seconds : float
+        The length.
+
+    Raises
+    ------
+    FollowerError
+        If the file cannot be read, is empty or cut short, or is not audio. Damage further into the file
+        raises it from `blocks`.
+
+    Examples
+    --------
+    >>> with Recording("take.m4a") as recording:  # doctest: +SKIP
+    ...     follower = Follower(score, recording.rate)
+    ...     for block in recording.blocks():
+    ...         positions = follower.feed(block)
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)

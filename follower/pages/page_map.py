@@ -79,7 +79,32 @@ def default_pages(score: Score) -> PageMap:
 
 
 def named_pages(score: Score, names: Iterable[str | int]) -> PageMap:
-    """Pages from the names of their first bars. Page 1 may be left out, and it always holds a pickup."""
+    """Make a page map from the name of each page's first bar.
+
+    Parameters
+    ----------
+    score : Score
+        From `load_score`.
+    names : iterable of str or int
+        Printed bar numbers, rehearsal marks, or written bars such as "@13", in order. The first page may be
+        left out; a pickup always belongs to it.
+
+    Returns
+    -------
+    PageMap
+
+    Raises
+    ------
+    FollowerError
+        If a name is unknown or ambiguous, or the bars are out of order.
+
+    Examples
+    --------
+    >>> from follower import load_score
+    >>> from follower.demo import SCORE_PATH
+    >>> named_pages(load_score(SCORE_PATH), [9, "A"]).first_bars
+    (1, 9, 17)
+    """
     bars = [find_bar(score, name) for name in names]
     check_order(score, bars)
     names_first_page = bool(bars) and (bars[0] == 1 or (bars[0] == 2 and score.bars[1].number == "1"))

@@ -30,7 +30,30 @@ MISTAKES = {
 
 
 def load_score(path: str | os.PathLike[str]) -> Score:
-    """Read MusicXML, plain or compressed, or MIDI. Anything else raises FollowerError with the cause."""
+    """Read a score from a file. Its kind is found from the content, not the name.
+
+    Parameters
+    ----------
+    path : str or path
+        MusicXML, plain or compressed, or a Standard MIDI File.
+
+    Returns
+    -------
+    Score
+        The music in written order, at sounding pitch. With no title in the file, it has the file's name.
+
+    Raises
+    ------
+    FollowerError
+        If the file cannot be read, is of another kind, is past a size limit or has no pitched notes.
+
+    Examples
+    --------
+    >>> from follower.demo import SCORE_PATH
+    >>> score = load_score(SCORE_PATH)
+    >>> score.title, len(score.bars)
+    ('Minuet in G', 32)
+    """
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise FollowerError(f"the score must be the path of a file, not {path!r:.60}")
     file = Path(path)
@@ -53,6 +76,7 @@ def musicxml_bytes(path: str | os.PathLike[str]) -> bytes | None:
 
 @contextmanager
 def _naming(file: Path) -> Iterator[None]:
+    """Turn an error in the block into a FollowerError that names the file."""
     try:
         yield
     except FollowerError as error:
@@ -63,7 +87,7 @@ def _naming(file: Path) -> Iterator[None]:
 
 @contextmanager
 def _without_cycle_search() -> Iterator[None]:
-    """Reading makes millions of objects and no cycles; searching them takes longer than the reading."""
+    """Pause the garbage collector. Reading makes millions of objects and no cycles, so it only costs time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -74,6 +98,7 @@ def _without_cycle_search() -> Iterator[None]:
 
 
 def _content(file: Path) -> bytes:
+    """The file's bytes, unpacked if compressed. A file of another kind, or too large, is refused unread."""
     with file.open("rb") as stream:
         head = stream.read(1024)
         if not head.strip():

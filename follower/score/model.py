@@ -69,7 +69,7 @@ class Bar:
 
     @property
     def full_length(self) -> float:
-        """What its metre asks for."""
+        """The quarters in a complete bar of its metre."""
         return quarters_in(self.metre)
 
 
@@ -97,23 +97,58 @@ class Jump:
     kind: JumpKind
     passes: tuple[int, ...] = (1,)  # the arrivals at `origin`, from 1, on which it is written to be taken
     with_repeats: bool = False  # this repeat is also played after a D.C. or D.S.; or after this one, all are
-    rounds: tuple[
-        int, ...
-    ] = ()  # of endings that number on after a D.C. or D.S.: the last pass of each visit
+    # For endings whose numbers go on after a D.C. or D.S.: the last pass of each visit.
+    rounds: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
 class Score:
+    """The written music, as `load_score` returns it. It is immutable.
+
+    A place is a number of quarter notes from the start, in written order, with repeats folded. A written bar
+    is an index into `bars` plus 1, so a pickup is bar 1 whatever number is printed on it.
+
+    Attributes
+    ----------
+    title : str
+    parts : tuple of Part
+        The name and General MIDI program of each.
+    bars : tuple of Bar
+        The printed number, place, length, metre and rehearsal marks of each.
+    notes : tuple of Note
+        In order of start, at sounding pitch, with tied notes merged.
+    jumps : tuple of Jump
+        Repeats, endings, D.C., D.S., codas and Fines, in order of origin.
+    fermatas : tuple of (float, float)
+        The start and end of each held note or rest.
+    tempos : tuple of (float, float)
+        A place and the quarters a minute from there on. They are often missing or far off.
+    sections : tuple of float
+        Places where the tempo may change at once: tempo words and double bars.
+    notated : bool
+        False for MIDI, whose bars are only counted.
+    harmonies : tuple of Harmony
+        Chord symbols, in order of start.
+
+    Examples
+    --------
+    >>> from follower import load_score
+    >>> from follower.demo import SCORE_PATH
+    >>> score = load_score(SCORE_PATH)
+    >>> score.length, score.bar_at(4.5)
+    (96.0, 2)
+    """
+
     title: str
     parts: tuple[Part, ...]
     bars: tuple[Bar, ...]
-    notes: tuple[Note, ...]  # by start
-    jumps: tuple[Jump, ...] = ()  # by origin
-    fermatas: tuple[tuple[float, float], ...] = ()  # start and end of each held note or rest
-    tempos: tuple[tuple[float, float], ...] = ()  # place and quarters a minute; often missing or far off
-    sections: tuple[float, ...] = ()  # where the tempo may change at once: tempo words, double bars
-    notated: bool = True  # False for MIDI, whose bars are only counted
-    harmonies: tuple[Harmony, ...] = ()  # by start
+    notes: tuple[Note, ...]
+    jumps: tuple[Jump, ...] = ()
+    fermatas: tuple[tuple[float, float], ...] = ()
+    tempos: tuple[tuple[float, float], ...] = ()
+    sections: tuple[float, ...] = ()
+    notated: bool = True
+    harmonies: tuple[Harmony, ...] = ()
 
     @property
     def length(self) -> float:
