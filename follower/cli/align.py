@@ -47,7 +47,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     if review.holds_cases(arguments):
-        return review.measure_cases(arguments, _track, "notes", "labels", "midi", "stereo")
+        return review.evaluate_cases(arguments, _position_log, "notes", "labels", "midi", "stereo")
     with stop_on_signals():
         return _align_and_write(arguments)
     return review.INTERRUPTED
@@ -72,7 +72,7 @@ def _align_and_write(arguments: Namespace) -> int:
         console = Console()
         with _in_one_piece(playing) as audio, console.task("Aligning") as progress:
             alignment = _align(plan, audio, progress)
-        track = _follow(alignment, plan, playing.settings.output.trace)
+        log = _follow(alignment, plan, playing.settings.output.trace)
         if arguments.notes:
             write_notes(arguments.notes, alignment)
         for path in arguments.labels:
@@ -86,7 +86,7 @@ def _align_and_write(arguments: Namespace) -> int:
         with suppress(BrokenPipeError):
             for line in outline(alignment):
                 console.say(line)
-    return afterwards.finish(track, alignment)
+    return afterwards.finish(log, alignment)
 
 
 @contextmanager
@@ -124,7 +124,7 @@ def _follow(alignment: Alignment, plan: Plan, trace_path: Path | None = None) ->
     from follower.alignment.position_log import PositionLog
     from follower.outputs.trace import Trace
 
-    positions, track = alignment.positions(plan.piece.pages, plan.settings.lead), PositionLog()
+    positions, log = alignment.positions(plan.piece.pages, plan.settings.lead), PositionLog()
     if not trace_path:
         return PositionLog(positions)
     try:
@@ -132,14 +132,14 @@ def _follow(alignment: Alignment, plan: Plan, trace_path: Path | None = None) ->
             try:
                 while batch := list(islice(positions, _POSITIONS_AT_A_TIME)):
                     trace.send(batch)
-                    track.send(batch)
+                    log.send(batch)
             except BaseException:
                 trace.break_off()
                 raise
     except OSError as error:
         raise FollowerError(f"cannot write {trace_path}: {reason(error)}") from None
-    return track
+    return log
 
 
-def _track(plan: Plan, audio: Path) -> PositionLog:
+def _position_log(plan: Plan, audio: Path) -> PositionLog:
     return _follow(_align(plan, audio), plan)

@@ -27,8 +27,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     if review.holds_cases(arguments):
-        return review.measure_cases(arguments, _track)
-    afterwards = track = None
+        return review.evaluate_cases(arguments, _position_log)
+    afterwards = log = None
     with stop_on_signals() as stop, ExitStack() as stack, review.keeping_json_clean(arguments):
         from follower.cli.playing import Playing
         from follower.daemon.run import Run
@@ -47,21 +47,21 @@ def run(arguments: Namespace) -> int:
         if review.wants_review(arguments):
             from follower.alignment.position_log import PositionLog
 
-            afterwards, track = review.Review(arguments, playing), PositionLog()
+            afterwards, log = review.Review(arguments, playing), PositionLog()
         playing.announce()
         realtime = arguments.realtime or settings.output.wants_viewer
-        if not Run(settings, plans, stop, realtime).follow(Paced(source) if realtime else source, track):
+        if not Run(settings, plans, stop, realtime).follow(Paced(source) if realtime else source, log):
             return 1
     if stop.asked and arguments.truth:
-        return review.INTERRUPTED  # figures for a part of the recording must not pass for the whole
-    if afterwards and track and stop.running:
+        return review.INTERRUPTED  # metrics for a part of the recording must not pass for the whole
+    if afterwards and log and stop.running:
         with stop_on_signals():
-            return afterwards.finish(track, whole=not stop.asked)
+            return afterwards.finish(log, whole=not stop.asked)
         return review.INTERRUPTED
     return 0
 
 
-def _track(plan: Plan, audio: Path) -> PositionLog:
+def _position_log(plan: Plan, audio: Path) -> PositionLog:
     from follower.alignment.position_log import PositionLog
     from follower.inputs.performance import open_performance
 

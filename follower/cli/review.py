@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from follower.evaluation.cases import Case
     from follower.evaluation.metrics import Evaluation, Threshold
 
-    Tracking = Callable[[Plan, Path], PositionLog]
+    LogMaker = Callable[[Plan, Path], PositionLog]
 
 Output = tuple[Kind, Path | None]
 
@@ -41,7 +41,7 @@ def add_review(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("afterwards")
     group.add_argument("--report", type=Path, metavar="FILE.html", help="write a page about the rehearsal")
     group.add_argument("--truth", type=Path, metavar="FILE", help="measure against CSV of time,bar,offset")
-    group.add_argument("--json", action="store_true", help="print the figures as JSON")
+    group.add_argument("--json", action="store_true", help="print the metrics as JSON")
     for bound, example in ("least", "within_1_beat=0.98"), ("most", "wrong_turns=0"):
         words = f"else exit with {UNMET}, as in {example}; may be repeated"
         group.add_argument(f"--at-{bound}", action="append", default=[], metavar="FIGURE=N", help=words)
@@ -77,8 +77,8 @@ class Review:
                 _check_writable(path, kind, settings.output.force)
         self._truth = read_truth(arguments.truth, self._piece.score) if arguments.truth else None
 
-    def finish(self, track: PositionLog, alignment: Alignment | None = None, whole: bool = True) -> int:
-        """Without an alignment, the takes are read from the track. Returns the exit status.
+    def finish(self, log: PositionLog, alignment: Alignment | None = None, whole: bool = True) -> int:
+        """Without an alignment, the takes are read from the log. Returns the exit status.
 
         The report of a run that is not `whole` goes beside an earlier one, not in its place.
         """
@@ -89,17 +89,17 @@ class Review:
             from follower.alignment.position_log import live_alignment
             from follower.report.page import write_report
 
-            alignment = alignment or live_alignment(piece.score, track)
+            alignment = alignment or live_alignment(piece.score, log)
             with keeping_json_clean(arguments):
                 console, path = Console(), arguments.report
                 if not whole and has_content(path):
                     path = new_draft(path)
                     console.note(f"{arguments.report} is left as it was. The report so far goes to {path}.")
                 progress = partial(console.progress, f"Writing {path}")
-                write_report(path, alignment, track, piece.pages, self._sound, arguments.audio.name, progress)
+                write_report(path, alignment, log, piece.pages, self._sound, arguments.audio.name, progress)
         if not self._truth:
             return 0
-        runs = {arguments.audio.name: evaluate(piece.score, piece.pages, self._truth, track)}
+        runs = {arguments.audio.name: evaluate(piece.score, piece.pages, self._truth, log)}
         return _conclude(arguments, runs, {}, with_table=False)
 
 
@@ -121,8 +121,8 @@ def holds_cases(arguments: Namespace) -> bool:
     return any(JOURNAL not in (file.name for file in case.files) for case in find_cases(arguments.audio))
 
 
-def measure_cases(arguments: Namespace, tracking: Tracking, *outputs: str) -> int:
-    """`tracking` runs in other processes. `outputs` names more options that are for one recording."""
+def evaluate_cases(arguments: Namespace, make_log: LogMaker, *outputs: str) -> int:
+    """`make_log` runs in other processes. `outputs` names more options that are for one recording."""
     from follower.config.schema import options_of
     from follower.config.settings import OutputSettings
     from follower.daemon.stopping import stop_on_signals
@@ -143,7 +143,7 @@ def measure_cases(arguments: Namespace, tracking: Tracking, *outputs: str) -> in
     with stop_on_signals() as stop, keeping_json_clean(arguments):
         console, task = Console(), f"Measuring {counted(len(cases), 'case')}"
         console.progress(task, 0)
-        measure = partial(_measure, tracking, options, arguments.config)
+        measure = partial(_measure, make_log, options, arguments.config)
         for done, (case, result) in enumerate(run_cases(cases, measure, arguments.jobs), 1):
             if isinstance(result, FollowerError):
                 failures[case.name] = str(result)
@@ -155,7 +155,7 @@ def measure_cases(arguments: Namespace, tracking: Tracking, *outputs: str) -> in
 
 
 def _measure(
-    tracking: Tracking, options: Mapping[str, object], config: Path | None, case: Case
+    make_log: LogMaker, options: Mapping[str, object], config: Path | None, case: Case
 ) -> Evaluation:
     from follower.daemon.pieces import plan_piece
     from follower.evaluation.metrics import evaluate
@@ -163,7 +163,7 @@ def _measure(
 
     plan = plan_piece(read_settings(options, case.score, case.config or config).pieces[0])
     truth = read_truth(case.truth, plan.piece.score)
-    return evaluate(plan.piece.score, plan.piece.pages, truth, tracking(plan, case.recording))
+    return evaluate(plan.piece.score, plan.piece.pages, truth, make_log(plan, case.recording))
 
 
 def _only(plans: list[Plan]) -> Plan:
@@ -185,8 +185,8 @@ def _conclude(
     from follower.evaluation.formatting import as_json, as_text
     from follower.evaluation.metrics import metrics_of
 
-    figures = metrics_of(list(runs.values())) if runs else None
-    unmet = [said for each in _thresholds(arguments) if figures and (said := each.complaint(figures))]
+    metrics = metrics_of(list(runs.values())) if runs else None
+    unmet = [said for each in _thresholds(arguments) if metrics and (said := each.complaint(metrics))]
     status = FAILED if failures else UNMET if unmet else 0
     with suppress(BrokenPipeError):  # the status must survive a reader that has gone
         if arguments.json:

@@ -131,5 +131,5 @@ def test_thresholds():
 
 
 def test_the_manual_defines_every_metric(request):
-    text = (request.config.rootpath / "docs/measuring.md").read_text()
+    text = (request.config.rootpath / "docs/evaluation.md").read_text()
     assert set(re.findall(r"`([\w.]+)`", text)) >= set(METRICS)

@@ -54,7 +54,9 @@ def test_a_repeat_is_known_from_a_row_for_each_bar(read):
 
 
 def test_the_manuals_example(read, request):
-    example = re.search("```csv\n(.*?)```", (request.config.rootpath / "docs/measuring.md").read_text(), re.S)
+    example = re.search(
+        "```csv\n(.*?)```", (request.config.rootpath / "docs/evaluation.md").read_text(), re.S
+    )
     assert read(example[1]) == [([1, 1.52, 1.77], [0, 1, 1.5]), ([9.3], [0])]
 
 

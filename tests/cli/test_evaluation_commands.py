@@ -16,7 +16,7 @@ PAGES = "--pages", "1,5,13"
 
 
 def test_the_manuals_commands(manual_commands, capsys):
-    plain, for_a_script, folder = manual_commands("measuring.md")
+    plain, for_a_script, folder = manual_commands("evaluation.md")
     assert run(plain) == 0
     text = capsys.readouterr().out
     assert run(for_a_script) == 0
