@@ -18,15 +18,15 @@ VERSION = 2
 NO_MUSIC = "-"
 UNKNOWN = "?"
 
-_whole = values.of_type(int, "a whole number")
+_whole = values.of_type(int, "a whole number, without quotes")
 _file_name = values.of_type(str, "a file name in quotes")
 _digest = values.of_type(str, "text in quotes")
 
 
 def _version(value: object) -> object:
-    if value not in (1, VERSION):
+    if _whole(value) not in (1, VERSION):
         raise FollowerError(f"it has version {value!r}, and this follower reads versions 1 and {VERSION}")
-    return _whole(value)
+    return value
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,8 @@ def test_pages_without_music(find, text, sheets):
     ("text", "cause"),
     [
         ("version = 3\npages = [1]", "version 3"),
+        ("version = 3\nsystems = 2", "version 3"),
+        ('version = "2"\npages = [1]', "version must be a whole number, without quotes"),
         ("[pages]\n5 = 1", "a PDF of 5 pages"),
         ("[pages]\n1 = 13\n2 = 13", "in order"),
         ("[pages]\n1 = 1\n01 = 2", "page 1 twice"),
