@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import mido
 import numba
 import numpy as np
 import pytest
@@ -82,7 +83,9 @@ def test_a_numba_without_these_private_names_only_loses_the_cache(folders, monke
 def test_after_the_compile_command_no_other_command_compiles(minuet_wav, tmp_path):
     samples, _ = soundfile.read(minuet_wav, frames=300_000)
     soundfile.write(stereo := tmp_path / "stereo.flac", np.c_[samples, samples], 44100)
-    lines = [["replay", MINUET, str(stereo)], ["align", MINUET, str(minuet_wav)]]
+    keys = [mido.Message(kind, note=74, time=480) for kind in ("note_on", "note_off")]
+    mido.MidiFile(tracks=[mido.MidiTrack(keys)]).save(midi := tmp_path / "keys.mid")
+    lines = [["replay", MINUET, str(take)] for take in (stereo, midi)] + [["align", MINUET, str(minuet_wav)]]
     code = f"""if True:
         from numba.core import event
         from follower.cli.main import run
