@@ -137,7 +137,20 @@ class Alignment:
         return timed
 
     def positions(self, pages: PageMap | None = None, lead: float | None = None) -> Iterator[Position]:
-        """A position for each 20 ms, as a follower with hindsight would have shown it."""
+        """A position for each 20 ms, as a follower with hindsight would have shown it.
+
+        Parameters
+        ----------
+        pages : PageMap, optional
+            Default: the score's own page breaks, else 16 bars a page.
+        lead : float, optional
+            Bars by which a page turns early, as for `Follower`.
+
+        Yields
+        ------
+        Position
+            Its state is `waiting` between takes, and its `level` is NaN.
+        """
         shown = PageState(self.score, pages or default_pages(self.score), lead)
         times = np.arange(1, int(self.duration * FRAMES_PER_SECOND + EPSILON) + 1) / FRAMES_PER_SECOND
         held = Position(0.0, None, None, shown.page, State.WAITING, None, 0.0, 0.0, False, _UNKNOWN_LEVEL, ())
@@ -170,18 +183,18 @@ class Alignment:
         bar_starts = np.array(self.score.bar_starts)
         bars = np.searchsorted(bar_starts, places + EPSILON)
         latest = np.searchsorted(take.times, times, side="right") - 1
-        ways = [self._ways(unfolded, leg) for leg in range(len(unfolded.starts))]
+        jumps = [self._jump_chances(unfolded, leg) for leg in range(len(unfolded.starts))]
         offsets = np.maximum(places - bar_starts[bars - 1], 0)
         columns = times, bars, offsets, places, 60 / unfolded.paces[latest], take.confidences[latest], legs
         for time, bar, offset, place, tempo, chance, leg in zip(*(c.tolist() for c in columns), strict=True):
             position = Position(
                 time, bar, offset, shown.page, State.FOLLOWING, place, tempo, chance, chance >= SURE,
-                _UNKNOWN_LEVEL, ways[leg],
+                _UNKNOWN_LEVEL, jumps[leg],
             )  # fmt: skip
             page = shown.update(position)
             yield position if page == position.page else position._replace(page=page)
 
-    def _ways(self, unfolded: UnfoldedPath, leg: int) -> tuple[tuple[float, float, float], ...]:
+    def _jump_chances(self, unfolded: UnfoldedPath, leg: int) -> tuple[tuple[float, float, float], ...]:
         """The jump chances during a leg: 1 for the jump that ends it, and 0 for all others."""
         chances = {(jump.origin, jump.target): 0.0 for jump in self.score.jumps}
         if leg + 1 < len(unfolded.starts):

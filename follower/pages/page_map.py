@@ -14,12 +14,26 @@ BARS_PER_PAGE = 16
 
 @dataclass(frozen=True)
 class PageMap:
-    """A page's index counts the pages with bars, from 1. Its number is the one that users see.
+    """Which written bars are on which page. `named_pages` makes one from printed numbers and marks.
 
-    They are the same here. In a PDF, whose map is a `PdfPages`, pages without music have numbers too.
+    A page's index counts the pages with bars, from 1. Its number is the one that users see. They are the
+    same here. In a PDF, whose map is a `PdfPages`, pages without music have numbers too.
+
+    Parameters
+    ----------
+    first_bars : tuple of int
+        The written bar that begins each page, rising from 1.
+    bar_count : int
+        The number of written bars in the score.
+
+    Examples
+    --------
+    >>> pages = PageMap((1, 9, 17), 32)
+    >>> pages.count, pages.page_of(12), pages.bars_of(3)
+    (3, 2, range(17, 33))
     """
 
-    first_bars: tuple[int, ...]  # written bars, from 1, rising
+    first_bars: tuple[int, ...]
     bar_count: int
 
     @property
