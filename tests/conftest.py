@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -64,3 +65,18 @@ def browser():
         closing(playwright.chromium.launch(executable_path=chromium)) as browser,
     ):
         yield browser
+
+
+@pytest.fixture
+def jack():
+    """The environment of a JACK server without a sound card."""
+    from rig import running
+
+    name = f"follower-test-{os.getpid()}"
+    jack = {"JACK_DEFAULT_SERVER": name, "JACK_NO_START_SERVER": "1", "JACK_NO_AUDIO_RESERVATION": "1"}
+    env = os.environ | jack | {"MIDO_BACKEND": "mido.backends.rtmidi/UNIX_JACK"}
+    with running(
+        "jackd", "-n", name, "--no-realtime", "--sync", "-d", "dummy", env=env, stdout=subprocess.DEVNULL
+    ):
+        subprocess.run(["jack_wait", "--wait", "--timeout", "60"], env=env, check=True, capture_output=True)
+        yield env

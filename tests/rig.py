@@ -11,6 +11,7 @@ import sys
 import tempfile
 import threading
 import time
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -217,3 +218,20 @@ def ended(process, by=None):
     out, err = process.communicate(timeout=PATIENCE)
     assert "Traceback" not in (err or "")
     return process.returncode, out, err
+
+
+@contextmanager
+def running(*command, **how):
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, text=True, **how) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def python(code, env, *arguments):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with running(sys.executable, "-c", code, *arguments, env=env, **pipes) as process:
+        assert process.stdout.readline() == "ready\n"
+        yield process

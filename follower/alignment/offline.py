@@ -10,7 +10,7 @@ from follower._support.arrays import Records
 from follower.alignment.result import Alignment, Take
 from follower.alignment.takes import split_before
 from follower.core import arguments
-from follower.core.listening import Listener
+from follower.core.listening import MIDI_TRACKING, Listener
 from follower.errors import FollowerError
 from follower.features.pitch import STANDARD_PITCH
 from follower.inputs.midi_block import MIDI_RATE, MidiBlock
@@ -25,9 +25,10 @@ from follower.score.route import Repeats, Route
 from follower.tracking.parameters import SETTLED_NEAR, Parameters
 
 HINDSIGHT = Parameters(lag=30.0 * FRAMES_PER_SECOND, beam=1e-7)
+_MIDI_HINDSIGHT = MIDI_TRACKING._replace(lag=HINDSIGHT.lag, beam=HINDSIGHT.beam)
 _STOP_S = 3.0  # playing on after a longer wait than is written is a new take
 _RING_S = 0.3
-_HEARD_LATE_S = 0.01  # the median on synthesized playing, whose onsets are known
+_HEARD_LATE_S = 0.01  # the median on synthesized playing, whose onsets are known; a key is not late
 
 
 def align(
@@ -41,7 +42,7 @@ def align(
     parts: arguments.Parts = (),
     reference: EarlierTake | None = None,
     progress: Progress | None = None,
-    parameters: Parameters = HINDSIGHT,
+    parameters: Parameters | None = None,
 ) -> Alignment:
     """Align a whole performance with its score, with hindsight.
 
@@ -57,7 +58,7 @@ def align(
         As for `Follower`.
     progress : callable, optional
         Is told from 0 to 1 how much has been aligned.
-    parameters : Parameters
+    parameters : Parameters, optional
         The constants of the tracker, for benchmarks.
 
     Returns
@@ -79,6 +80,7 @@ def align(
     report = arguments.progress(progress)
 
     def follow(blocks: Iterable[ArrayLike | MidiBlock], rate: int, seconds: float, midi: bool) -> Alignment:
+        constants = parameters or (_MIDI_HINDSIGHT if midi else HINDSIGHT)
         listener = Listener(
             score,
             rate,
@@ -89,7 +91,7 @@ def align(
             parts=parts,
             reference=reference,
             progress=None,
-            parameters=parameters,
+            parameters=constants,
         )
         tracker, onsets, frames = listener.tracker, [], 0
         for block in blocks:
@@ -100,9 +102,8 @@ def align(
                     report(min(frames / FRAMES_PER_SECOND / seconds, 1.0))
         tracker.finish()
         duration = frames / FRAMES_PER_SECOND
-        takes = cut_takes(
-            np.concatenate([*onsets, tracker.settled()]), tracker.segments, duration, parameters
-        )
+        path = np.concatenate([*onsets, tracker.settled()])
+        takes = cut_takes(path, tracker.segments, duration, constants, 0.0 if midi else _HEARD_LATE_S)
         heard_pitch, heard_transpose = listener.key
         return Alignment(
             score, duration, tuple(takes), heard_pitch or STANDARD_PITCH, heard_transpose or 0, listener.parts
@@ -121,12 +122,18 @@ def align(
     return follow([samples], rate, len(samples) / arguments.rate(rate), midi=False)
 
 
-def cut_takes(onsets: Records, segments: Segments, duration: float, parameters: Parameters) -> Iterator[Take]:
+def cut_takes(
+    onsets: Records,
+    segments: Segments,
+    duration: float,
+    parameters: Parameters,
+    late_s: float = _HEARD_LATE_S,
+) -> Iterator[Take]:
     """The takes of a smoothed path, split at restarts. One that never clearly beat other music is dropped."""
     restarts = np.cumsum(onsets["restart"])
     struck = segments.entry[onsets["segment"]] > 0
     onsets, restarts = onsets[struck], restarts[struck]
-    times = np.maximum((onsets["frame"] - 0.5) / FRAMES_PER_SECOND - _HEARD_LATE_S, 0)
+    times = np.maximum((onsets["frame"] - 0.5) / FRAMES_PER_SECOND - late_s, 0)
     steps = np.diff(onsets["segment"])
     goes_on = (steps > 0) & (steps <= SETTLED_NEAR) & (np.diff(times) < _STOP_S)
     cuts = np.flatnonzero((np.diff(restarts) > 0) & ~goes_on) + 1

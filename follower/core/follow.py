@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from follower._support.arrays import Float32s, Records
 from follower.core import arguments
-from follower.core.listening import Listener
+from follower.core.listening import MIDI_TRACKING, Listener
 from follower.features.frames import SILENCE_DB
 from follower.inputs.midi_block import MidiBlock
 from follower.observation.parameters import ObservationParameters
@@ -111,7 +111,7 @@ class Follower:
             parts=parts,
             reference=reference,
             progress=progress,
-            parameters=parameters or Parameters(),
+            parameters=parameters or (MIDI_TRACKING if midi else Parameters()),
             observation=observation,
         )
         self._tracker = self._listener.tracker

@@ -33,6 +33,7 @@ _BLOCK_FRAMES = 100  # keeps the working arrays small, however much is fed at on
 _PITCHES = 128
 _BAND_OF_PITCH = band_of(np.arange(_PITCHES))
 _AGE_BITS = tuple(sum(1 << age for age in ages) for ages in ONSET_AGES)
+_LOG_FRAMES = tuple(math.log(len(ages)) for ages in ONSET_AGES)  # odds grow with the frames of an output
 _ALL_AGES = (1 << len(OUTPUT_OF_AGE)) - 1
 
 # A layered or split keyboard plays on several channels, so these hold a bit for each channel.
@@ -98,7 +99,7 @@ def _activate(
             _receive(keyboard, messages[taken], parameters[0])
             taken += 1
         levels[index] = keyboard.level
-        _end_frame(keyboard, activations[index], parameters[0])
+        _end_frame(keyboard, keyboard.chord_start == first + index, activations[index], parameters[0])
 
 
 @inner
@@ -144,16 +145,22 @@ def _control(keyboard: Record, channel: int, number: int, is_down: bool) -> None
 
 
 @inner
-def _end_frame(keyboard: Record, odds: Float32s, parameters: Record) -> None:
+def _end_frame(keyboard: Record, begins_chord: bool, odds: Float32s, parameters: Record) -> None:
     """Writes the frame's activations, and lets a frame pass."""
-    is_new = False
+    ages = 0
     for band in range(BANDS):
-        is_new |= keyboard.onsets[band] & 1 > 0
+        ages |= keyboard.onsets[band]
+    for output in range(HELD):
+        bits = _AGE_BITS[output]
+        struck, other = parameters.struck, parameters.absent if ages & bits else parameters.silent
+        if output == 0 and ages & bits:
+            struck, other = (struck, parameters.awaited) if begins_chord else (parameters.joining, other)
+        elif output == 1 and ages & bits:
+            other = parameters.awaited_next
+        for band in range(BANDS):
+            odds[output, band] = struck if keyboard.onsets[band] & bits else other + _LOG_FRAMES[output]
     for band in range(BANDS):
-        for output in range(HELD):
-            absent = parameters.awaited if is_new and output == 0 else parameters.absent
-            odds[output, band] = parameters.struck if keyboard.onsets[band] & _AGE_BITS[output] else absent
-        odds[HELD, band] = parameters.absent
+        odds[HELD, band] = parameters.up
         keyboard.onsets[band] = keyboard.onsets[band] << 1 & _ALL_AGES
     fall = RELEASE_DB
     for pitch in range(_PITCHES):

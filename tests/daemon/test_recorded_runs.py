@@ -57,3 +57,11 @@ def test_a_replay_is_recorded_only_on_request_and_old_notices_say_that_they_are(
     assert "\nWhen this was recorded: No input.\n" in err
     assert command("replay", takes, "--record", tmp_path / "again")[0] == 0
     assert "\nWhen this was recorded: No input.\n" in command("replay", tmp_path / "again")[2]
+
+
+def test_a_run_recorded_by_the_first_release_gives_the_pages_and_cues_that_it_gave(command, receiver):
+    """Commit 1afd513 wrote the folder: two audio files around a lost input, with a goto and a turn back."""
+    assert command("replay", Path(__file__).with_name("released_run"), "--osc", receiver.address)[0] == 0
+    told = [message[1] for message in receiver.finish() if message[0].endswith(("/page", "/cue"))]
+    assert told == [1, 2, "lights", 3, "A", 4, "fade", 3]
+    assert receiver.values("bar") == [1, 2, 3, 4, 5, 17, 18, 19, 20, 21, 22, 21]

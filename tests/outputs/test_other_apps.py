@@ -5,11 +5,11 @@ import re
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
-from rig import MINUET, ended, needs, start_follower, wait_until
+from rig import MINUET, ended, needs, python, running, start_follower, wait_until
 
 from follower.config.values import app
 from follower.errors import FollowerError
@@ -19,15 +19,6 @@ from follower.outputs.message_formats import template
 from follower.pages.cues import Cue
 
 EVENTS = [PageChanged(1), PageChanged(3, 1), CueReached(Cue("B", 0)), PageChanged(2, 3)]
-
-
-@contextmanager
-def running(*command, **how):
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL, text=True, **how) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
 
 
 @pytest.mark.parametrize(
@@ -83,27 +74,6 @@ with mido.open_input("in", virtual=True, client_name="tablet") as port:
     for message in port.iter_pending():
         print(message.hex())
 """
-
-
-@pytest.fixture
-def jack():
-    """The environment of a JACK server without a sound card."""
-    name = f"follower-test-{os.getpid()}"
-    jack = {"JACK_DEFAULT_SERVER": name, "JACK_NO_START_SERVER": "1", "JACK_NO_AUDIO_RESERVATION": "1"}
-    env = os.environ | jack | {"MIDO_BACKEND": "mido.backends.rtmidi/UNIX_JACK"}
-    with running(
-        "jackd", "-n", name, "--no-realtime", "--sync", "-d", "dummy", env=env, stdout=subprocess.DEVNULL
-    ):
-        subprocess.run(["jack_wait", "--wait", "--timeout", "60"], env=env, check=True, capture_output=True)
-        yield env
-
-
-@contextmanager
-def python(code, env, *arguments):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with running(sys.executable, "-c", code, *arguments, env=env, **pipes) as process:
-        assert process.stdout.readline() == "ready\n"
-        yield process
 
 
 @needs("jackd")
