@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from follower.pages.maps.pdf_pages import PdfPages
 from follower.position import Position, State
 
 if TYPE_CHECKING:
@@ -22,11 +23,19 @@ class Piece:
     score: Score
     path: Path
     pages: PageMap
-    pdf: Path | None = None
+    pdf: Path | None = None  # or an image, or a folder of images
     cues: tuple[Cue, ...] = ()
     start: int | None = None  # the written bar that the player means to start from
     lead: float | None = None  # bars by which a page turns early, if the player said
     keep_breaks: bool = False  # engrave its lines and pages as the file breaks them
+    other_pdfs: tuple[tuple[Path, PdfPages], ...] = ()  # for stands that do not show `pdf`
+
+    @property
+    def pdfs(self) -> tuple[tuple[Path, PdfPages], ...]:
+        """Each PDF with its pages, beginning with the one whose numbers `pages` has."""
+        if self.pdf and isinstance(self.pages, PdfPages):
+            return ((self.pdf, self.pages), *self.other_pdfs)
+        return ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """All that depends on the operating system. The parts for Windows are type-checked, but never run."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -18,6 +19,18 @@ _PACKAGES = {
     "fluidsynth": ("libfluidsynth3", "fluid-synth"),
     "PortAudio": ("libportaudio2", "portaudio"),
 }
+
+# The newest first, since it opens the files of all the others.
+_MUSESCORES = (
+    "mscore4portable", "musescore4", "mscore4", "/Applications/MuseScore 4.app/Contents/MacOS/mscore",
+    "C:/Program Files/MuseScore 4/bin/MuseScore4.exe", "musescore", "mscore", "musescore3", "mscore3",
+    "/Applications/MuseScore 3.app/Contents/MacOS/mscore", "C:/Program Files/MuseScore 3/bin/MuseScore3.exe",
+)  # fmt: skip
+WITHOUT_A_SCREEN = {"QT_QPA_PLATFORM": "offscreen"} if sys.platform == "linux" else {}  # for Qt programs
+
+
+def find_musescore() -> str | None:
+    return next(filter(None, map(shutil.which, _MUSESCORES)), None)
 
 
 def missing(name: str) -> str:

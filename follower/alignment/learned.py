@@ -13,6 +13,7 @@ from follower.reference.rendering import Progress
 from follower.reference.synthesis import bundled_soundfont
 from follower.score.load import load_score
 from follower.score.model import Score
+from follower.score.printed import is_printed
 
 _CODE = code_key(__file__, inspect.getfile(load_score))
 
@@ -21,7 +22,8 @@ def learned_take(
     score: Score, path: Path, audio: Path, parts: tuple[int, ...], progress: Progress | None
 ) -> EarlierTake:
     """`learn_take(score, audio)`, from the cache if possible. `path` is the file of the score."""
-    cached = Cached("takes", path, audio, repr(parts).encode(), WEIGHTS_PATH, bundled_soundfont(), _CODE)
+    source = repr(score).encode() if is_printed(path) else path  # another reader may find other notes
+    cached = Cached("takes", source, audio, repr(parts).encode(), WEIGHTS_PATH, bundled_soundfont(), _CODE)
     if data := cached.recall():
         return EarlierTake(**np.load(io.BytesIO(data)))
 

@@ -48,7 +48,7 @@ class TimedBar(NamedTuple):
     take: int
     start: float
     end: float
-    tempo: float | None  # quarters a minute; None for a bar where the take ends
+    tempo: float | None  # quarters a minute; None for a bar where the take ends, or if beats are not known
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +132,8 @@ class Alignment:
                 times = np.minimum(unfolded.time_at(edges), max(take.end, take.times[-1])).tolist()
                 for index in np.flatnonzero(edges[:-1] <= heard).tolist():
                     quarters, seconds = edges[index + 1] - edges[index], times[index + 1] - times[index]
-                    tempo = float(60 * quarters / seconds) if edges[index + 1] <= heard and seconds else None
+                    is_timed = edges[index + 1] <= heard and seconds and self.score.beats_known
+                    tempo = float(60 * quarters / seconds) if is_timed else None
                     timed.append(TimedBar(first + index, number, times[index], times[index + 1], tempo))
         return timed
 

@@ -27,13 +27,16 @@ if TYPE_CHECKING:
     from follower.inputs.midi_block import MidiBlock
 
 _SETTINGS = (
-    "pages", "lead", "repeats", "take", "skip", "cut", "part", "pitch", "transpose", "reference", "trace",
+    "pages", "pdf", "lead", "repeats", "take", "skip", "cut", "part", "pitch", "transpose", "reference",
+    "trace",
 )  # fmt: skip
 _POSITIONS_AT_A_TIME = 5000
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("score", metavar="SCORE", type=Path, nargs="?", help="MusicXML or MIDI")
+    parser.add_argument(
+        "score", metavar="SCORE", type=Path, nargs="?", help="a PDF, images, MusicXML or MIDI"
+    )
     parser.add_argument("audio", metavar="AUDIO", type=Path, help=review.AUDIO_HELP)
     add_settings(parser, PieceSettings, OutputSettings, only=_SETTINGS)
     group = parser.add_argument_group("files to write")
@@ -70,6 +73,9 @@ def _align_and_write(arguments: Namespace) -> int:
     with review.keeping_json_clean(arguments):
         playing.announce()
         console = Console()
+        for pdf, pages in plan.piece.pdfs[:1]:
+            if pages.warning:
+                console.note(f"{pdf}: {pages.warning}")
         with _in_one_piece(playing) as audio, console.task("Aligning") as progress:
             alignment = _align(plan, audio, progress)
         log = _follow(alignment, plan, playing.settings.output.trace)
@@ -128,7 +134,7 @@ def _follow(alignment: Alignment, plan: Plan, trace_path: Path | None = None) ->
     if not trace_path:
         return PositionLog(positions)
     try:
-        with closing(Trace(trace_path)) as trace:
+        with closing(Trace(trace_path, [plan.piece])) as trace:
             try:
                 while batch := list(islice(positions, _POSITIONS_AT_A_TIME)):
                     trace.send(batch)

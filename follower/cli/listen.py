@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Container
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from follower.cli.options import add_settings, given_options, settings_from
+from follower.cli.options import SCORE_HELP, add_settings, given_options, settings_from
 from follower.config.settings import InputSettings, OutputSettings, PieceSettings
 from follower.daemon.stopping import stop_on_signals
 from follower.errors import FollowerError
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("score", metavar="SCORE", type=Path, nargs="?", help="MusicXML, MIDI or a set list")
+    parser.add_argument("score", metavar="SCORE", type=Path, nargs="?", help=SCORE_HELP)
     add_settings(parser, PieceSettings, InputSettings, OutputSettings)
 
 
@@ -27,10 +28,15 @@ def run(arguments: Namespace) -> int:
         from follower.daemon.awake import staying_awake
         from follower.daemon.pieces import plan_run
         from follower.daemon.run import Run
+        from follower.daemon.viewing import Viewing
 
         settings = settings_from(arguments, arguments.score)
-        with _open_input(settings.input, given_options(arguments)) as source:
-            following = Run(settings, plan_run(settings), stop, realtime=True, live=True)
+        with (
+            _open_input(settings.input, given_options(arguments)) as source,
+            closing(Viewing(settings.output)) as viewing,
+        ):
+            plans = plan_run(settings, progress=viewing.reading(settings))
+            following = Run(settings, plans, stop, realtime=True, live=True, viewing=viewing)
             with staying_awake(following.say):
                 following.follow(source)
     return 0

@@ -10,6 +10,8 @@ from follower.config.reading import Fields, read_settings
 from follower.config.schema import options_of
 from follower.config.settings import InputSettings, OutputSettings, PieceSettings, Settings
 
+SCORE_HELP = "a PDF, an image or a folder of images; MusicXML, MuseScore or MIDI; or a set list"
+
 _TITLES = {PieceSettings: "the piece", InputSettings: "the input", OutputSettings: "where the pages go"}
 _PREFIX = "setting:"
 

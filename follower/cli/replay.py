@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from follower.cli import review
-from follower.cli.options import add_settings
+from follower.cli.options import SCORE_HELP, add_settings
 from follower.config.settings import OutputSettings, PieceSettings
 from follower.daemon.stopping import stop_on_signals
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("score", metavar="SCORE", type=Path, nargs="?", help="MusicXML, MIDI or a set list")
+    parser.add_argument("score", metavar="SCORE", type=Path, nargs="?", help=SCORE_HELP)
     parser.add_argument("audio", metavar="AUDIO", type=Path, help=review.AUDIO_HELP)
     parser.add_argument("--realtime", action="store_true", help="take as long as the recording lasts")
     add_settings(parser, PieceSettings, OutputSettings)
@@ -36,7 +36,7 @@ def run(arguments: Namespace) -> int:
         from follower.daemon.steps import Source
         from follower.inputs.performance import open_performance
 
-        playing = Playing(arguments)
+        playing = Playing(arguments, stack)
         settings, plans = playing.settings, playing.plans
         source: Source
         if playing.run:
@@ -49,8 +49,8 @@ def run(arguments: Namespace) -> int:
 
             afterwards, log = review.Review(arguments, playing), PositionLog()
         playing.announce()
-        realtime = arguments.realtime or settings.output.wants_viewer
-        if not Run(settings, plans, stop, realtime).follow(Paced(source) if realtime else source, log):
+        following = Run(settings, plans, stop, playing.realtime, viewing=playing.viewing)
+        if not following.follow(Paced(source) if playing.realtime else source, log):
             return 1
     if stop.asked and arguments.truth:
         return review.INTERRUPTED  # metrics for a part of the recording must not pass for the whole

@@ -30,7 +30,9 @@ class PieceSettings:
     score: Path = setting(None, values.path)
     title: str = setting("", values.text)
     pages: tuple[str, ...] = setting((), values.bars, "BARS", "the first bar of each page, such as 1,13,25")
-    pdf: Path | None = setting(None, values.path, "FILE", "show your own pages in the viewer")
+    pdfs: tuple[Path, ...] = setting(
+        (), values.path, "FILE", "your own pages of this score", key="pdf", many=True
+    )
     keep_breaks: bool = setting(False, values.switch, shared=True)
     start: str | None = setting(None, values.text, "BAR", "start there", key="from")
     lead: float | None = setting(

@@ -54,6 +54,8 @@ def _cue(score: Score, settings: CueSettings) -> Cue:
     bar = score.bars[number - 1]
     count, unit = bar.metre
     offset = (settings.beat - 1) * 4 / unit
+    if settings.beat > 1 and not score.beats_known:
+        raise FollowerError(f"cue {name!r}: the beats could not be read from the pages, so give only a bar")
     if settings.beat > 1:
         offset -= score.before_pickup(number)
     if not -EPSILON <= offset < bar.length - EPSILON:

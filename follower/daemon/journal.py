@@ -38,6 +38,7 @@ from follower.events import (
 from follower.inputs.midi_block import MIDI_RATE, MidiBlock
 from follower.inputs.recording import Recording, Samples
 from follower.pages.maps.choosing import page_names
+from follower.score.printed import page_files
 
 VERSION = 1
 JOURNAL = "journal.jsonl"
@@ -112,18 +113,24 @@ class Recorder:
                 shutil.rmtree(self.folder)
 
     def _keep(self, number: int, plan: Plan) -> Fields:
-        """The pages are kept as they came out, since a taught map may change."""
+        """Copy a piece's files, and return its settings. Taught pages are listed, as their map may change."""
+        score, pdf = self._copy(plan.piece.path, f"score-{number}"), plan.piece.pdf
         kept = replace(
             plan.settings,
-            score=self._copy(plan.piece.path, f"score-{number}"),
+            score=score,
             reference=plan.settings.reference and self._copy(plan.settings.reference, f"reference-{number}"),
             title=plan.piece.score.title,
             pages=page_names(plan.piece.pages),
-            pdf=plan.piece.pdf and self._copy(plan.piece.pdf, f"pages-{number}"),
+            pdfs=(self._copy(pdf, f"pages-{number}"),) if pdf and pdf != plan.piece.path else (),
         )
         return as_table(kept)
 
     def _copy(self, path: Path, stem: str) -> Path:
+        if path.is_dir():
+            (self.folder / stem).mkdir()
+            for image in page_files(path):
+                shutil.copyfile(image, self.folder / stem / image.name)
+            return Path(stem)
         return Path(shutil.copyfile(path, self.folder / f"{stem}{path.suffix}").name)
 
     def _write(self, entry: dict[str, object]) -> None:

@@ -119,7 +119,7 @@ class Run:
         if settings.trace:
             if not settings.force:
                 check_replaceable(settings.trace, "trace", is_trace)
-            self._trace = Trace(settings.trace, self._live)
+            self._trace = Trace(settings.trace, [plan.piece for plan in self._plans], self._live)
             self._add(f"cannot write {settings.trace}", self._trace)
         for address in settings.osc:
             from follower.outputs.osc import Osc
@@ -137,6 +137,9 @@ class Run:
             stack.enter_context(Remote(settings.control, self._inbox.submit))
         if settings.wants_viewer or (self._realtime and any(plan.piece.pdf for plan in self._plans)):
             self._open_viewer(viewing)
+        for pdf, pages in (each for plan in self._plans for each in plan.piece.pdfs):
+            if pages.warning:
+                self.say(f"{pdf}: {pages.warning}")
 
     def _open_viewer(self, viewing: Viewing) -> None:
         settings, inbox, pieces = self._settings, self._inbox, [plan.piece for plan in self._plans]

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import threading
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from follower.config.settings import OutputSettings
+from follower._support.messages import counted
+from follower.config.settings import OutputSettings, Settings
 from follower.config.values import VIEW_PORT
+from follower.daemon.pieces import pdfs_of
 from follower.outputs.console import Console
+from follower.score.printed import Progress
 
 if TYPE_CHECKING:
     from follower.web.server import Viewer
@@ -28,6 +32,20 @@ class Viewing:
             port = VIEW_PORT if self._settings.view is None else self._settings.view
             self._viewer = Viewer(port, share=self._settings.share)
         return self._viewer
+
+    def reading(self, settings: Settings) -> Progress:
+        """A callback for `plan_run`, that shows the first piece's pages on the stands while any are read."""
+        console, preview = Console(), None
+
+        def progress(path: Path, done: int, count: int) -> None:
+            nonlocal preview
+            if not preview:
+                preview = self.viewer().preview(next(iter(pdfs_of(settings.pieces[0])), path))
+                self.invite(console)
+            preview(f"Reading {path.name}: {done} of {counted(count, 'page')}. They turn by hand meanwhile.")
+            console.reading(path, done, count)
+
+        return progress
 
     def invite(self, console: Console) -> None:
         """Print the link, and open it in a browser if the settings say so. Later calls do nothing."""

@@ -36,6 +36,8 @@ class _Point(NamedTuple):
 
 def read_truth(path: Path, score: Score) -> tuple[UnfoldedPath, ...]:
     """The unfolded path of each take. Without a `take` column, a take begins at each unwritten jump."""
+    if not score.beats_known:
+        raise FollowerError(f"{path} counts in beats, and those could not be read from the pages")
     points = []
     for line, row in _rows(path):
         try:

@@ -21,7 +21,7 @@ def write_notes(path: Path, alignment: Alignment) -> None:
             number = score.bar_at(note.start)
             bar, part = score.bars[number - 1], score.parts[note.part]
             offset = round(max(note.start - bar.start, 0), 4)
-            place = number, f"{offset:g}", _as_text(bar.number), take
+            place = number, f"{offset:g}" if score.beats_known else "", _as_text(bar.number), take
             sound = _as_text(part.name), note.pitch, int(note.grace > 0)
             table.writerow((f"{start:.3f}", f"{end:.3f}", *place, *sound, f"{confidence:.3f}"))
 

@@ -6,11 +6,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TextIO
 
 from follower._support.messages import printable
 
 _QUICK_SECONDS = 2
+_FEW_PAGES = 8
 
 
 class Console:
@@ -50,6 +52,11 @@ class Console:
         elif task != self._task:
             self.note(f"{task}...")
         self._task = task
+
+    def reading(self, path: Path, done: int, count: int) -> None:
+        """Show how many of a file's pages have been read. Without a terminal, a short file shows nothing."""
+        if self.is_live or count > _FEW_PAGES:
+            self.progress(f"Reading {path.name}", done / max(count, 1))
 
     @contextmanager
     def task(self, name: str) -> Iterator[Callable[[float], None]]:

@@ -16,6 +16,8 @@ from follower.position import Position, State
 _BURST = 25
 _REST_SECONDS = 0.005
 
+_NO_BEATS = (-1, -1, -1)  # for the offset, quarters and tempo of pages whose rhythm was not read
+
 
 class OscPort:
     """The socket is connected, because only then does the system tell of a receiver that is not there."""
@@ -64,6 +66,7 @@ class Osc(OscPort):
     def __init__(self, address: Address) -> None:
         super().__init__(address)
         self._values = Values()
+        self._has_beats = True
 
     def send(self, events: Sequence[Event]) -> None:
         self.deliver(message for event in events for message in self._messages(event))
@@ -72,8 +75,8 @@ class Osc(OscPort):
         self._values.note(event)
         match event:
             case Position(state=State.FOLLOWING, bar=int(bar), offset=offset, quarters=quarters):
-                floats = (offset or 0, quarters or 0, event.tempo, event.confidence)
-                yield "/follower/position", bar, *map(float, floats)
+                beats = (offset or 0, quarters or 0, event.tempo) if self._has_beats else _NO_BEATS
+                yield "/follower/position", bar, *map(float, beats), float(event.confidence)
             case BarChanged(bar, number):
                 yield "/follower/bar", bar, number
             case PageChanged(page):
@@ -83,6 +86,7 @@ class Osc(OscPort):
             case Status(state, page, bar):
                 yield "/follower/status", str(state), page, bar
             case PieceChanged(index, piece):
+                self._has_beats = piece.score.beats_known
                 yield "/follower/title", index + 1, piece.score.title
             case CueReached(cue):
                 yield "/follower/cue", cue.name

@@ -19,7 +19,7 @@ class Terminal:
         self._console, self._seconds = console, seconds
         self._position: Position | None = None
         self._state, self._bar, self._page, self._pages = State.WAITING, "-", 1, 1
-        self._has_followed = False
+        self._has_followed = self._has_beats = False
         self._drawn = 0.0
 
     def send(self, events: Sequence[Event]) -> None:
@@ -53,6 +53,7 @@ class Terminal:
         match event:
             case PieceChanged(_, piece):
                 self._bar, self._pages = "-", piece.pages.last_number
+                self._has_beats = piece.score.beats_known
                 return f"{piece.score.title or piece.path.name}: {len(piece.score.bars)} bars"
             case BarChanged(_, number):
                 self._bar = number
@@ -72,7 +73,7 @@ class Terminal:
         line = f"{self._state:<9}  bar {self._bar:<4} page {self._page}/{self._pages}"
         if not position or self._state is State.NO_INPUT:
             return line
-        if self._state is State.FOLLOWING:
+        if self._state is State.FOLLOWING and self._has_beats:
             line += f"  {position.tempo:3.0f} bpm"
         if self._seconds:
             return line

@@ -44,11 +44,6 @@ class PageMap:
     def last_number(self) -> int:
         return self.count
 
-    @property
-    def is_complete(self) -> bool:
-        """Whether the bars of every page are known."""
-        return True
-
     def page_of(self, bar: int) -> int:
         """The index of the page with a written bar."""
         return max(bisect_right(self.first_bars, bar), 1)
@@ -73,6 +68,14 @@ class PageMap:
     def may_continue_on(self, index: int, number: int) -> bool:
         """Whether some bars of the page at `index` may really be on the unknown page `number`."""
         return False
+
+    def missing_before(self, index: int) -> int | None:
+        """The number of a page just before the one at `index`, whose music is missing from the score."""
+        return None
+
+    def locate(self, bar: int, offset: float) -> tuple[int, float, float] | None:
+        """The page number, x and y of a place, as fractions from the top left; None if it is not known."""
+        return None
 
     def spread(self, number: int, width: int) -> range:
         """The numbers shown with a page, `width` at a time. The first page with music lies on the left."""

@@ -25,6 +25,9 @@ class PageState:
         index = self._turner.page
         if self._turner.update(position) != index:
             self._show_due()
+            missing = self._pages.missing_before(self._turner.page)
+            if missing and self._pages.page_of(position.bar or 1) == self._turner.page - 1 == index:
+                self.page, self._patience_s = missing, HAND_HOLD_S  # the player goes on there
         elif self.page != self._due and position.sure:
             self._patience_s -= elapsed
             if self._patience_s <= 0:

@@ -1,39 +1,25 @@
-"""The player's own PDF: how many pages it has, and each of them as a picture."""
+"""The player's own PDF or images: how many pages there are, and each of them as a picture."""
 
 import hashlib
 import io
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import pypdfium2
+from PIL import Image, ImageOps
 
 from follower._support.cache import Cached
-from follower._support.messages import reason
 from follower.errors import FollowerError
 from follower.pages.maps.pdf_pages import MAX_PAGES
+from follower.score.omr.sources import PageImages, open_pdf
+from follower.score.printed import is_images
 
 _PRINT_PIXELS = 256  # along the longer side: enough for a changed line to show
 
-_pdfium = threading.Lock()  # the library is not thread-safe; it does release the GIL
-
-
-@contextmanager
-def _open(path: Path) -> Iterator[pypdfium2.PdfDocument]:
-    try:
-        with _pdfium, path.open("rb") as file, pypdfium2.PdfDocument(file) as document:
-            yield document
-    except OSError as error:
-        raise FollowerError(f"cannot read {path}: {reason(error)}") from None
-    except pypdfium2.PdfiumError as error:
-        if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
-            raise FollowerError(f"{path} needs a password: save a copy without one") from None
-        raise FollowerError(f"{path} is not a PDF, or is damaged") from None
-
 
 def count_pages(path: Path) -> int:
-    with _open(path) as document:
+    if is_images(path):
+        return PageImages(path).count
+    with open_pdf(path) as document:
         count = len(document)
     if count > MAX_PAGES:
         raise FollowerError(f"{path} has {count} pages, and the limit is {MAX_PAGES}")
@@ -42,11 +28,13 @@ def count_pages(path: Path) -> int:
 
 def print_digest(path: Path, file_digest: str) -> str:
     """A SHA-256 of the pages drawn small and without annotations, so that pencil marks do not change it."""
+    if is_images(path):
+        return file_digest
     cached = Cached("prints", file_digest.encode())
     if known := cached.recall():
         return known.decode()
     digest = hashlib.sha256()
-    with _open(path) as document:
+    with open_pdf(path) as document:
         for index in range(len(document)):
             try:
                 pdf_page = document[index]
@@ -61,15 +49,27 @@ def print_digest(path: Path, file_digest: str) -> str:
     return digest.hexdigest()
 
 
-def render_page(path: Path, page: int, width: int, height: int) -> bytes:
-    """A JPEG of a page (from 1) with its annotations, as large as fits in so many pixels."""
-    jpeg = io.BytesIO()
-    with _open(path) as document:
+def render_page(path: Path, page: int, width: int, height: int, rotation: int = 0) -> bytes:
+    """A JPEG of a page (from 1) with its annotations, as large as fits in so many pixels.
+
+    It is turned clockwise by `rotation` degrees.
+    """
+    room = (height, width) if rotation % 180 else (width, height)
+    if is_images(path):
+        picture = ImageOps.contain(PageImages(path).picture(page, max(room)), room, Image.Resampling.LANCZOS)
+    else:
+        picture = _pdf_picture(path, page, *room)
+    picture.rotate(-rotation, expand=True).save(jpeg := io.BytesIO(), "JPEG", quality=92)
+    return jpeg.getvalue()
+
+
+def _pdf_picture(path: Path, page: int, width: int, height: int) -> Image.Image:
+    with open_pdf(path) as document:
         try:
             pdf_page = document[page - 1]
             bitmap = pdf_page.render(scale=min(width / pdf_page.get_width(), height / pdf_page.get_height()))
         except (pypdfium2.PdfiumError, ValueError):
             raise FollowerError(f"page {page} of {path} is damaged") from None
-        bitmap.to_pil().save(jpeg, "JPEG", quality=92)
+        picture: Image.Image = bitmap.to_pil().convert("RGB")
         bitmap.close()
-    return jpeg.getvalue()
+    return picture

@@ -54,7 +54,7 @@ function showList(id, rows, ifEmpty) {
 function takeRow(take) {
   const route = take.legs.map((leg) => span(leg[0].bar, leg.at(-1).bar)).join(", ");
   const tempo = take.tempo ? ` · ♩ = ${Math.round(take.tempo)}` : "";
-  const pick = (picked) => () => byId(`tempo-${take.number}`).classList.toggle("picked", picked);
+  const pick = (picked) => () => byId(`tempo-${take.number}`)?.classList.toggle("picked", picked);
   const texts = [`Take ${take.number}`, `bars ${route}`, `${clock(take.start)}–${clock(take.end)}${tempo}`];
   const events = { pointerenter: pick(true), pointerleave: pick(false), focus: pick(true), blur: pick(false) };
   return [take.start, texts, { style: take.colour, ...events }];
@@ -119,7 +119,7 @@ function showRehearsal() {
   };
   const draw = () => {
     movePlayhead = drawRoute();
-    drawTempo();
+    if (data.beats_known) drawTempo();
     showTime();
   };
   draw();
@@ -127,6 +127,10 @@ function showRehearsal() {
   for (const event of ["timeupdate", "seeking"]) player.addEventListener(event, showTime);
 }
 
+if (!data.beats_known) {
+  byId("tempo").previousElementSibling.textContent = "The beats could not be read from the pages, so the tempo is not known.";
+  byId("tempo").remove();
+}
 showTotals();
 byId("nothing").hidden = takes.length > 0;
 if (takes.length) showRehearsal();

@@ -26,6 +26,7 @@ def summarize(alignment: Alignment, log: PositionLog, pages: PageMap) -> dict[st
     return {
         "duration": alignment.duration,
         "bars": [[bar_name(score, number), " ".join(bar.marks)] for number, bar in enumerate(score.bars, 1)],
+        "beats_known": score.beats_known,
         "pages": pages.first_bars,
         "page_numbers": [pages.number(index) for index in range(1, pages.count + 1)],
         "takes": [

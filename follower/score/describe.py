@@ -17,12 +17,20 @@ PITCH_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 GLUE = "\0"  # stands for the spaces at which a line must not break
 
 
-def describe(score: Score, first_bars: Sequence[int], route: Route | None = None) -> str:
-    """`first_bars` holds the written bar, from 1, that begins each page."""
+def describe(
+    score: Score,
+    first_bars: Sequence[int],
+    route: Route | None = None,
+    numbers: Sequence[int] = (),
+    pdf: Sequence[str] = (),
+) -> str:
+    """`first_bars` holds the written bar, from 1, that begins each page.
+
+    With a PDF, `numbers` are its numbers for those pages, and `pdf` is more lines about it.
+    """
     lasts = [*(bar - 1 for bar in first_bars[1:]), len(score.bars)]
-    pages = [
-        f"{page}: {_bars(score, *span)}" for page, span in enumerate(zip(first_bars, lasts, strict=False), 1)
-    ]
+    spans = zip(numbers or range(1, len(first_bars) + 1), first_bars, lasts, strict=False)
+    pages = [f"{page}: {_bars(score, first, last)}" for page, first, last in spans]
     marks = [
         f"{mark} at bar {bar_name(score, i)}" for i, bar in enumerate(score.bars, 1) for mark in bar.marks
     ]
@@ -30,7 +38,9 @@ def describe(score: Score, first_bars: Sequence[int], route: Route | None = None
         "Title": [plain(score.title)],
         "Bars": [_extent(score)],
         "Movements": _wrapped(_movements(score)) if score.bars[-1].movement > 1 else [],
-        "Metre": _wrapped(_metres(score)),
+        "Metre": _wrapped(_metres(score))
+        if score.beats_known
+        else ["not known, so no beat or tempo is shown"],
         "Tempo": [_tempo(score)],
         "Notes": _wrapped(_notes(score)),
         "Parts": [plain(line) for line in _parts(score)],
@@ -38,6 +48,7 @@ def describe(score: Score, first_bars: Sequence[int], route: Route | None = None
         "Route": _wrapped(_stretch(score, start, end) for start, end in played_order(score, route)),
         "Marks": _wrapped(marks or ["none"]),
         "Pages": [str(len(pages)), *_wrapped(pages)],
+        "PDF": [plain(line) for line in pdf],
     }
     return "\n".join(
         f"{'' if index else label:{LABEL_WIDTH}}{line}"

@@ -15,14 +15,15 @@ from follower.score.midi.reader import read_midi
 from follower.score.model import Score
 from follower.score.musicxml import document
 from follower.score.musicxml.reader import read_musicxml
+from follower.score.printed import is_printed, read_printed
 from follower.score.text import plain
 
 MIDI = re.compile(rb"(?:RIFF....RMIDdata....)?(?=MThd)", re.DOTALL)
 ZIP = re.compile(rb"PK")
 XML = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*<")
+MUSESCORE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<museScore\b")
+OTHER_KIND = "this is neither MusicXML (.musicxml, .xml, .mxl) nor MIDI, a PDF, or a JPEG or PNG image"
 MISTAKES = {
-    rb"%PDF": "a PDF holds pictures of pages, not notes; give the score as MusicXML or MIDI",
-    rb"\x89PNG|\xff\xd8\xff": "this is a picture; give the score as MusicXML or MIDI",
     rb"RIFF|RF64|FORM|fLaC|OggS|ID3|caff|....ftyp|\xff[\xe2-\xfb]": (
         "this is audio, not a score; the score comes first, then the recording"
     ),
@@ -35,7 +36,8 @@ def load_score(path: str | os.PathLike[str]) -> Score:
     Parameters
     ----------
     path : str or path
-        MusicXML, plain or compressed, or a Standard MIDI File.
+        MusicXML, plain or compressed; a Standard MIDI File; a MuseScore file, if MuseScore is installed; or
+        printed pages, as a PDF, a JPEG or PNG image, or a folder of images.
 
     Returns
     -------
@@ -57,6 +59,8 @@ def load_score(path: str | os.PathLike[str]) -> Score:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise FollowerError(f"the score must be the path of a file, not {path!r:.60}")
     file = Path(path)
+    if is_printed(file):
+        return read_printed(file).score
     with _naming(file), _without_cycle_search():
         data = _content(file)
         header = MIDI.match(data)
@@ -105,8 +109,13 @@ def _content(file: Path) -> bytes:
             raise FollowerError("the file is empty")
         if not (MIDI.match(head) or ZIP.match(head) or XML.match(head)):
             causes = (cause for magic, cause in MISTAKES.items() if re.match(magic, head, re.DOTALL))
-            raise FollowerError(next(causes, "this is neither MusicXML (.musicxml, .xml, .mxl) nor MIDI"))
+            raise FollowerError(next(causes, OTHER_KIND))
         limit = Limit.MIDI_BYTES if MIDI.match(head) else Limit.XML_BYTES
         limit.check(file.stat().st_size)
         data = head + stream.read()
-    return document.unpack(data) if ZIP.match(head) else data
+    unpacked = document.unpack(data) if ZIP.match(head) else data
+    if not MUSESCORE.match(unpacked):
+        return unpacked
+    from follower.score.musescore import exported
+
+    return exported(data, ".mscz" if ZIP.match(head) else ".mscx")

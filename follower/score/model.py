@@ -126,9 +126,11 @@ class Score:
     sections : tuple of float
         Places where the tempo may change at once: tempo words and double bars.
     notated : bool
-        False for MIDI, whose bars are only counted.
+        False for MIDI and printed pages, whose bars are only counted.
     harmonies : tuple of Harmony
         Chord symbols, in order of start.
+    beats_known : bool
+        False for printed pages whose rhythm could not be read. Quarters then only put the notes in order.
 
     Examples
     --------
@@ -149,6 +151,7 @@ class Score:
     sections: tuple[float, ...] = ()
     notated: bool = True
     harmonies: tuple[Harmony, ...] = ()
+    beats_known: bool = True
 
     @property
     def length(self) -> float:

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from aiohttp import web
 
@@ -20,7 +21,10 @@ from follower.events import (
     StateChanged,
     Submit,
 )
+from follower.pages.maps.pdf_pages import pages_by_hand
 from follower.position import Position
+from follower.score.model import Bar, Score
+from follower.score.text import plain
 from follower.web.http.access import Access
 from follower.web.http.routes import Routes
 from follower.web.stands.hub import Hub
@@ -111,6 +115,16 @@ class Viewer:
         state = ViewerState(pieces, submit, say, show_part, teach)
         self._later(partial(self._hub.show, state))
         return ViewerOutput(self._hub, state, self._later)
+
+    def preview(self, pdf: Path) -> Callable[[str], None]:
+        """Show pages whose music is not known yet, to be turned by hand. Returns a setter for the notice."""
+        from follower.pages.pdf import count_pages
+
+        score = Score(plain(pdf.stem), (), (Bar("", 0.0, 4.0),), (), notated=False)
+        piece = Piece(score, pdf, pages_by_hand(score, count_pages(pdf)), pdf)
+        state = ViewerState([piece], lambda command: None, lambda line: None)
+        self._later(partial(self._hub.show, state))
+        return lambda notice: self._later(partial(self._hub.announce, state, notice))
 
     def close(self) -> None:
         self._later(self._closing.set)

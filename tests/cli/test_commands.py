@@ -271,7 +271,7 @@ def test_nothing_is_said_of_a_recording_that_was_broken_off(capsys):
 
 
 @pytest.mark.parametrize(
-    "twice", ["--pdf a.pdf --pdf b.pdf", "--lead 1 --lead=2", "--view --view 80", "--config a --config b"]
+    "twice", ["--trace a.csv --trace b.csv", "--lead 1 --lead=2", "--view --view 80", "--config a --config b"]
 )
 def test_an_option_of_one_value_is_refused_with_two(command, twice):
     status, _, err = command("replay", MINUET, "take.wav", *twice.split())

@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from printed_kit import write_pages
 from rig import (
     MINUET,
     RATE,
@@ -142,3 +143,13 @@ def test_without_portaudio_listen_names_the_command_and_replay_works(server, tmp
     status, _, err = ended(server.follower("listen", MINUET))
     assert status == 1 and err.count("\n") == 1 and "install libportaudio2" in err
     assert ended(server.follower("replay", MINUET, minuet_wav))[0] == 0
+
+
+def test_a_pdf_alone_is_followed_from_the_microphone(server, receiver, tmp_path):
+    pdf = write_pages(tmp_path / "my.pdf", "title", 1, 2)
+    daemon = server.follower("listen", pdf, "--osc", receiver.address, "--view", 0)
+    receiver.wait_for("state", "waiting")
+    server.play(played(last_bar=9))
+    receiver.wait_for("page", 3)
+    status, out, _ = ended(daemon, signal.SIGINT)
+    assert (status, out.count("Viewer: "), receiver.values("page")) == (0, 1, [2, 3])

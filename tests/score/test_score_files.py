@@ -82,13 +82,11 @@ BAD = {
     "cut archive": (FORMS["compressed"][:-40], "cut short or damaged"),
     "cut midi": (midi(played(0, 60))[:-6], "cut short"),
     "broken xml": (PLAIN.replace("</step>", "", 1), "not well-formed XML .*line 1"),
-    "pdf": (b"%PDF-1.7\n", "a PDF holds pictures"),
-    "photo": (b"\xff\xd8\xff\xe0", "a picture"),
     "wav": (b"RIFF\0\0\0\0WAVEfmt ", "audio, not a score"),
     "m4a": (b"\0\0\0\x18ftypM4A ", "audio, not a score"),
     "text": (b"X:1\nK:G\nGABc", "neither MusicXML .* nor MIDI"),
     "web page": ("<!DOCTYPE html><html><br></html>", "its root is <html>"),
-    "musescore": (zipped({"a.mscx": "<museScore/>"}), "export it as MusicXML"),
+    "musescore": (zipped({"a.mscx": "<museScore>"}), "MuseScore"),
     "other archive": (zipped({"a.txt": ""}), "names no score"),
     "encoding": (declared("Klingon"), "save it as UTF-8"),
     "no bars": ("<score-partwise/>", "no pitched notes"),
@@ -111,7 +109,7 @@ def test_a_bad_file_gets_one_line_with_its_name_and_the_cause(saved, content, me
 def test_a_missing_file_and_a_folder(tmp_path):
     with pytest.raises(FollowerError, match=r"gone\.mxl: no such file"):
         load_score(tmp_path / "gone.mxl")
-    with pytest.raises(FollowerError, match="is a directory"):
+    with pytest.raises(FollowerError, match="holds no JPEG or PNG image"):
         load_score(tmp_path)
 
 

@@ -302,7 +302,7 @@ def test_one_run_replaces_another_while_the_stands_stay_connected(stand, opened,
 
     with following(PieceSettings(SCORE_PATH)):
         expect(page.locator("#cursor")).to_be_visible()
-    with following(PieceSettings(Path(encore), pdf=pdf, pages=("-", "1", "7"))):
+    with following(PieceSettings(Path(encore), pdfs=(pdf,), pages=("-", "1", "7"))):
         expect(page.locator("#page")).to_have_text("2 / 3")
         expect(page.locator("#state")).not_to_have_text("Preparing")
         page.keyboard.press("PageUp")

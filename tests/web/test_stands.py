@@ -114,7 +114,6 @@ def test_an_untaught_pdf_says_that_it_turns_only_by_hand(serve, watch, duet, tmp
     stand = watch(daemon)
     stand.send(turn=1)
     assert "--teach" in stand.until("status", page="2 / 6")["notice"]
-    assert "--teach" in daemon.said[0]
 
 
 def test_a_set_list_is_engraved_ahead_and_keeps_the_chosen_part(serve, watch, duet, tmp_path):

@@ -4,7 +4,6 @@ import pytest
 from viewer_kit import REPEAT_TO, piece_of, position_at, write_pdf, write_score, write_suite
 
 from follower.events import PageChanged
-from follower.pages.maps.choosing import map_warning
 from follower.position import State
 from follower.web.state.viewer_state import ViewerState
 
@@ -236,9 +235,7 @@ def test_a_map_goes_with_the_content_of_its_pdf(tmp_path):
     assert (violin.taught()[0], cello.taught()[0]) == ({1: 1, 2: 15}, {1: 1, 2: 31})
     write_pdf(cello.pdf, 4, margin=60)  # another edition
     assert cello.taught()[0] == {}
-    assert "another PDF of this name" in map_warning(
-        cello.path, cello.pdf, piece_of(cello.path, cello.pdf).pages
-    )
+    assert "another PDF of this name" in piece_of(cello.path, cello.pdf).pages.warning
 
 
 def test_a_version_1_map_is_taught_further(tmp_path):

@@ -1,6 +1,6 @@
-"""Chooses the pages of a piece: those that are named, taught or guessed."""
+"""Chooses the pages of a piece: those that are named, taught, read or guessed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,16 +9,25 @@ from follower.errors import FollowerError
 from follower.pages.maps.files import MapFiles, read_map, usual_map
 from follower.pages.maps.format import NO_MUSIC, UNKNOWN, listed_entries
 from follower.pages.maps.pdf_pages import Entries, PdfPages, first_bars, page_list, pages_by_hand, pdf_pages
+from follower.pages.maps.read_pages import pages_from_layout
 from follower.pages.page_map import PageMap, default_pages
 from follower.score.model import Score
+from follower.score.omr.layout import Layout
 
 
 def find_page_map(
-    score: Score, path: Path, *, pdf: Path | None = None, names: Sequence[str] = (), teach: bool = False
+    score: Score,
+    path: Path,
+    *,
+    pdf: Path | None = None,
+    names: Sequence[str] = (),
+    teach: bool = False,
+    read: Callable[[Path], Layout] | None = None,
 ) -> PageMap:
-    """The pages of the score at `path`: those named, else a taught map, else the score's own.
+    """The pages of the score at `path`: those named, else those taught, else those read, else the score's.
 
-    With a PDF the result is a `PdfPages`, whose page numbers are those of the PDF.
+    With a PDF the result is a `PdfPages`, whose page numbers are those of the PDF. `read` gives the score's
+    layout in a PDF, or raises FollowerError.
     """
     if not pdf:
         if teach:
@@ -29,9 +38,7 @@ def find_page_map(
         return PageMap(pdf_pages(score, entries, listed).first_bars, len(score.bars))
     files = MapFiles(path, pdf)
     count, entries = files.count, {}
-    if list(names) == [UNKNOWN] * count:
-        return pages_by_hand(score, count)
-    if names:
+    if names and list(names) != [UNKNOWN] * count:
         entries, listed = listed_entries(score, names, count)
         if listed != count:
             raise FollowerError(
@@ -40,12 +47,43 @@ def find_page_map(
             )
     if teach:  # no page is turned, and so none misleads the tracker, until the player has taught it
         return pages_by_hand(score, count, entries)
-    if entries := entries or _stored(score, [files.own(), *files.unbound()], pdf, count)[0]:
-        return pdf_pages(score, entries, count) if first_bars(entries) else pages_by_hand(score, count)
-    own = (1,) if count == 1 else default_pages(score).first_bars
-    if len(own) == count:
-        return replace(pdf_pages(score, dict(enumerate(own, 1)), count), guessed=count > 1)
-    return pages_by_hand(score, count)
+    if names and not first_bars(entries):
+        return pages_by_hand(score, count)
+    entries = entries or _stored(score, [files.own(), *files.unbound()], pdf, count)[0]
+    layout, failure = None, ""
+    try:
+        layout = read(pdf) if read else None
+    except FollowerError as error:
+        failure = f"{error}. ".replace(str(pdf), pdf.name)
+    if layout:
+        pages = pages_from_layout(score, layout, entries, is_the_score=pdf == path)
+        return replace(pages, warning=_unknown_warning("Not read", pages))
+    if entries:
+        pages = pdf_pages(score, entries, count)
+        return replace(pages, warning=_unknown_warning("Not yet known", pages))
+    return _guessed(score, files, failure[:1].upper() + failure[1:])
+
+
+def _unknown_warning(words: str, pages: PdfPages) -> str:
+    return (
+        f"{words}: {page_list(pages.unknown)}. Turn there by hand, or use --teach." if pages.unknown else ""
+    )
+
+
+def _guessed(score: Score, files: MapFiles, failure: str) -> PdfPages:
+    """The score's own pages if they are as many as the PDF's, or else pages that turn by hand."""
+    if files.count == 1:
+        return replace(pdf_pages(score, {1: 1}, 1), warning=failure.strip())
+    own = default_pages(score).first_bars
+    if len(own) == files.count:
+        pages = replace(pdf_pages(score, dict(enumerate(own, 1)), files.count), guessed=True)
+        warning = "The turns are guessed from the score. If they are wrong, use --teach."
+    else:
+        pages = pages_by_hand(score, files.count)
+        warning = "These pages are not taught, so they turn only by hand. Use --teach or --pages."
+    if others := files.namesakes():
+        warning += f" {others[0].name} is for another PDF of this name."
+    return replace(pages, warning=failure + warning)
 
 
 def _stored(
@@ -60,22 +98,6 @@ def _stored(
     return {}, 0
 
 
-def map_warning(path: Path, pdf: Path | None, pages: PageMap) -> str:
-    """What the player should know about the pages found for the score at `path`; empty if all is well."""
-    if not (pdf and isinstance(pages, PdfPages)):
-        return ""
-    if pages.guessed:
-        warning = "The turns are guessed from the score. If they are wrong, use --teach."
-    elif pages.by_hand:
-        warning = "These pages are not taught, so they turn only by hand. Use --teach or --pages."
-    else:
-        unknown = page_list(pages.unknown)
-        return f"Not yet known: {unknown}. Turn there by hand, or use --teach." if pages.unknown else ""
-    if others := MapFiles(path, pdf).namesakes():
-        warning += f" {others[0].name} is for another PDF of this name."
-    return warning
-
-
 def page_map_path(path: Path, pdf: Path | None) -> Path:
     """The map that is read for the score at `path` and this PDF, or else where one would be saved."""
     if not pdf:
@@ -88,6 +110,7 @@ def page_names(pages: PageMap) -> tuple[str, ...]:
     """The `names` from which `find_page_map` makes these pages again."""
     if not isinstance(pages, PdfPages):
         return tuple(f"@{bar}" for bar in pages.first_bars)
-    names = {page: f"@{bar}" for page, bar in first_bars(pages.entries).items()}
-    names |= dict.fromkeys(pages.unknown, UNKNOWN)
-    return tuple(names.get(page, NO_MUSIC) for page in range(1, pages.pdf_count + 1))
+    if pages.by_hand:
+        return (UNKNOWN,) * pages.pdf_count
+    names = {page: f"@{bar}" if bar else NO_MUSIC for page, bar in pages.entries.items()}
+    return tuple(names.get(page, UNKNOWN) for page in range(1, pages.pdf_count + 1)) if names else ()

@@ -16,6 +16,7 @@ from follower.errors import FollowerError
 from follower.pages.maps.format import format_map, parse_map
 from follower.pages.maps.pdf_pages import Entries
 from follower.score.model import Score
+from follower.score.printed import page_files
 
 _SUFFIX = ".pages.toml"
 
@@ -30,7 +31,7 @@ class MapFiles:
     def __init__(self, path: Path, pdf: Path) -> None:
         from follower.pages.pdf import count_pages  # pdfium loads only when there is a PDF
 
-        self._path, self._pdf = path, pdf
+        self._path, self._pdf = path, pdf = _with_a_name(path), _with_a_name(pdf)
         self.count = count_pages(pdf)
         self._usual = usual_map(path)
         self._named = path.with_name(f"{path.stem}.{pdf.stem}{_SUFFIX}")
@@ -112,8 +113,8 @@ class MapFiles:
     @cached_property
     def _file_digest(self) -> str:
         try:
-            with self._pdf.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
+            digests = [_digest(file) for file in page_files(self._pdf)]
+            return digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
         except OSError as error:
             raise FollowerError(f"cannot read {self._pdf}: {reason(error)}") from None
 
@@ -154,6 +155,16 @@ def read_map(file: Path, score: Score, pdf: Path | None, pages: int | None) -> t
         return parse_map(table, score, pages, str(pdf))
     except FollowerError as error:
         raise FollowerError(f"{file}: {error}; correct or delete that file, or use --teach") from None
+
+
+def _with_a_name(path: Path) -> Path:
+    """A folder of images may be given as `.` or `..`."""
+    return path.resolve() if path.name in ("", "..") else path
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _backup(file: Path) -> Path:

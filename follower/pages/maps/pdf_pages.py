@@ -7,6 +7,7 @@ from itertools import groupby
 
 from follower.pages.page_map import PageMap
 from follower.score.model import Score
+from follower.score.omr.layout import Layout
 
 MAX_PAGES = 5000
 
@@ -28,15 +29,14 @@ class PdfPages(PageMap):
     guessed: bool = False  # the score's default pages, which happen to be as many as the PDF's
     by_hand: bool = False  # no page turns by itself
     first_printed: int = field(default=1, compare=False)  # the PDF may begin with a later movement
-    entries: Entries = field(default_factory=dict, compare=False)  # what it was made from
+    entries: Entries = field(default_factory=dict, compare=False)  # those that were taught, typed or guessed
+    layout: Layout | None = field(default=None, compare=False)  # where the bars are, if the pages were read
+    lacks_unknown: bool = False  # the score was read from these pages, so it lacks the unknown ones' bars
+    warning: str = field(default="", compare=False)  # what the player should know about these pages
 
     @property
     def last_number(self) -> int:
         return self.pdf_count
-
-    @property
-    def is_complete(self) -> bool:
-        return not self.unknown
 
     def number(self, index: int) -> int:
         return self.numbers[index - 1]
@@ -51,6 +51,16 @@ class PdfPages(PageMap):
 
     def may_continue_on(self, index: int, number: int) -> bool:
         return self.by_hand or (bisect_right(self.numbers, number) == index and number in self.unknown)
+
+    def missing_before(self, index: int) -> int | None:
+        if not self.lacks_unknown or index == 1:
+            return None
+        return next(
+            (page for page in self.unknown if self.number(index - 1) < page < self.number(index)), None
+        )
+
+    def locate(self, bar: int, offset: float) -> tuple[int, float, float] | None:
+        return self.layout.locate(bar, offset) if self.layout else None
 
 
 def pdf_pages(score: Score, entries: Entries, count: int) -> PdfPages:

@@ -28,7 +28,7 @@ CUT_SHORT = {
 
 
 def unpack(data: bytes) -> bytes:
-    """The score inside a compressed MusicXML file."""
+    """The score inside a compressed MusicXML or MuseScore file."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             return _member(archive, _score_name(archive))
@@ -48,8 +48,8 @@ def unpack(data: bytes) -> bytes:
 
 def _score_name(archive: zipfile.ZipFile) -> str:
     names = archive.namelist()
-    if any(name.endswith(".mscx") for name in names):
-        raise FollowerError("this is MuseScore's own format; export it as MusicXML")
+    if own := [name for name in names if name.endswith(".mscx")]:
+        return own[0]
     if CONTAINER in names:
         for _, element in _elements(_member(archive, CONTAINER)):
             if element.tag.endswith("rootfile") and element.get("full-path") in names:

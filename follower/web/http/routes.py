@@ -7,11 +7,11 @@ from aiohttp import web
 
 from follower.engraving.pool import EngravedPage
 from follower.errors import FollowerError
-from follower.pages.page_map import PageMap
+from follower.pages.maps.pdf_pages import PdfPages
 from follower.pages.pdf import render_page
 from follower.web.http.access import Access
+from follower.web.paging.boxes import describe_bars
 from follower.web.stands.hub import Hub
-from follower.web.stands.messages import guess_boxes
 
 STATIC = Path(__file__).parents[1] / "static"
 MAX_STANDS = 128
@@ -32,7 +32,7 @@ class Routes:
         application.on_response_prepare.append(self._access.add_headers)
         root = self._access.prefix
         engraved = f"{root}/engraved/{{name}}/{{page:{_NUMBER}}}"
-        pdf = rf"{root}/pdf/{{run}}/{{piece:\d{{1,4}}}}/{{page:{_NUMBER}}}"
+        pdf = rf"{root}/pdf/{{run}}/{{piece:\d{{1,4}}}}/{{pdf:\d{{1,4}}}}/{{page:{_NUMBER}}}"
         application.add_routes(
             [
                 web.get(f"{root}/", self._index),
@@ -76,36 +76,33 @@ class Routes:
 
     async def _engraved_bars(self, request: web.Request) -> web.StreamResponse:
         page = await self._engraved(request)
-        return _bars(page.boxes, page.bars, exact=True)
+        bars = {"boxes": page.boxes, "last": page.bars.stop - 1, "exact": True}
+        return web.json_response(bars, headers=_FOR_THIS_RUN)
 
     async def _engraved_picture(self, request: web.Request) -> web.StreamResponse:
         page = await self._engraved(request)
         headers = {"Content-Encoding": "gzip", **_FOR_THIS_RUN}
         return web.Response(body=page.gzipped_svg, content_type="image/svg+xml", headers=headers)
 
-    def _pdf_page(self, request: web.Request) -> tuple[PageMap, Path, int]:
-        viewer, index, page = self._hub.viewer, *(int(request.match_info[key]) for key in ("piece", "page"))
-        if not viewer or viewer.run != request.match_info["run"] or index >= len(viewer.pieces):
-            raise web.HTTPNotFound
-        piece = viewer.pieces[index]
-        if not piece.pdf or page > piece.pages.last_number:
-            raise web.HTTPNotFound
-        return piece.pages, piece.pdf, page
+    def _pdf_page(self, request: web.Request) -> tuple[Path, PdfPages, int]:
+        piece, which, page = (int(request.match_info[key]) for key in ("piece", "pdf", "page"))
+        viewer = self._hub.viewer
+        if viewer and viewer.run == request.match_info["run"] and piece < len(viewer.pieces):
+            for pdf, pages in viewer.pieces[piece].pdfs[which : which + 1]:
+                if page <= pages.pdf_count:
+                    return pdf, pages, page
+        raise web.HTTPNotFound
 
     async def _pdf_bars(self, request: web.Request) -> web.StreamResponse:
-        page_map, _, page = self._pdf_page(request)
-        bars = page_map.bars_on(page)
-        return _bars(guess_boxes(bars), bars, exact=False)
+        _, pages, page = self._pdf_page(request)
+        return web.json_response(describe_bars(pages, page), headers=_FOR_THIS_RUN)
 
     async def _pdf_picture(self, request: web.Request) -> web.StreamResponse:
-        _, pdf, page = self._pdf_page(request)
+        pdf, pages, page = self._pdf_page(request)
+        rotation = pages.layout.pages[page - 1].rotation if pages.layout else 0
         width, height = (min(int(request.match_info[side]), MAX_PIXELS) for side in ("width", "height"))
         try:
-            picture = await asyncio.to_thread(render_page, pdf, page, width, height)
+            picture = await asyncio.to_thread(render_page, pdf, page, width, height, rotation)
         except FollowerError as error:
             raise web.HTTPNotFound(text=str(error)) from None
         return web.Response(body=picture, content_type="image/jpeg", headers=_FOR_THIS_RUN)
-
-
-def _bars(boxes: list[list[float]], bars: range, exact: bool) -> web.Response:
-    return web.json_response({"boxes": boxes, "last": bars.stop - 1, "exact": exact}, headers=_FOR_THIS_RUN)

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
 
+from follower.pages.maps.pdf_pages import PdfPages
 from follower.pages.page_map import PageMap
+from follower.web.paging.boxes import middle_bar
 
 
 class Layout(StrEnum):
@@ -31,12 +33,20 @@ def pages_of(page_map: PageMap) -> list[Page]:
     return [Page(number, bars) for number in numbers if (bars := page_map.bars_on(number))]
 
 
-def halved(pages: Sequence[Page]) -> list[Page]:
-    """Each page as an upper and a lower half, on the guess that its bars are spread evenly."""
-    halves = []
-    for page in pages:
-        middle = (len(page.bars) + 1) // 2
-        halves += [Page(page.picture, page.bars[:middle]), Page(page.picture, page.bars[middle:])]
+def halved(pdf: PdfPages) -> list[Page]:
+    """Each page as an upper and a lower half; none if any is unknown or cannot be halved.
+
+    The last page may be an upper half alone.
+    """
+    pages, halves = pages_of(pdf), []
+    for page in pages if not pdf.unknown else ():
+        if middle := middle_bar(pdf, page.picture):
+            halves.append(Page(page.picture, range(page.bars.start, middle)))
+            halves.append(Page(page.picture, range(middle, page.bars.stop)))
+        elif page is pages[-1] and pdf.layout:
+            halves.append(page)
+        else:
+            return []
     return halves
 
 

@@ -34,6 +34,7 @@ class Hub:
         """Move every stand to a new run."""
         if self.viewer:
             self.viewer.end()
+            viewer.take_over(self.viewer)
         self.viewer = viewer
         for stand in self.stands:
             stand.show(viewer)
@@ -42,6 +43,10 @@ class Hub:
     def take(self, viewer: ViewerState, events: Sequence[Event]) -> None:
         if viewer.take(events):
             self.review_sources()
+        self.wake()
+
+    def announce(self, viewer: ViewerState, notice: str) -> None:
+        viewer.notice = notice
         self.wake()
 
     def end(self, viewer: ViewerState) -> None:

@@ -58,13 +58,12 @@ def describe_place(position: Position | None, named_bar: int | None, score: Scor
     bar = score.bars[number - 1]
     count, unit = bar.metre
     grouped = 3 if count > 3 and count % 3 == 0 and unit >= 8 else 1  # 6/8 is counted in two
-    return {
-        "bar": number,
-        "number": bar.number,
-        "beat": int((score.before_pickup(number) + offset + EPSILON) * unit / 4 / grouped) + 1,
-        "beats": count // grouped,
-        "through": round(CURSOR_STEPS * offset / bar.length) / CURSOR_STEPS if bar.length else 0.0,
-    }
+    through = round(CURSOR_STEPS * offset / bar.length) / CURSOR_STEPS if bar.length else 0.0
+    place = {"bar": number, "number": bar.number, "through": through}
+    if not score.beats_known:
+        return place
+    beat = int((score.before_pickup(number) + offset + EPSILON) * unit / 4 / grouped) + 1
+    return place | {"beat": beat, "beats": count // grouped}
 
 
 def describe_teaching(editor: MapEditor, page: int) -> Json:
@@ -77,13 +76,3 @@ def describe_teaching(editor: MapEditor, page: int) -> Json:
         "undo": editor.can_undo,
         "redo": editor.can_redo,
     }
-
-
-def guess_boxes(bars: range) -> list[list[float]]:
-    """A band of a PDF page for each bar, wide enough to hold it if the bars are spread about evenly."""
-    margin, reach = 0.08, 0.12
-    boxes = []
-    for index, bar in enumerate(bars):
-        middle = margin + reach / 2 + (1 - 2 * margin - reach) * index / max(len(bars) - 1, 1)
-        boxes.append([bar, 0.0, max(middle - reach, 0.0), 1.0, min(middle + reach, 1.0)])
-    return boxes

@@ -106,7 +106,9 @@ class Stand:
                 "state": _STOPPED if viewer.ended else viewer.state or "preparing",
                 "page": source.page_label(),
                 "bookmark": source.bookmark() if source.folder else None,
-                "notice": view.refusal or (learner.editor.advice if learner else view.notice),
+                "notice": view.refusal
+                or viewer.notice
+                or (learner.editor.advice if learner else view.notice),
             },
             "teaching": describe_teaching(learner.editor, viewer.page) if learner else {"page": None},
             "place": describe_place(viewer.position, viewer.bar, score),

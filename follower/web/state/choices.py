@@ -21,6 +21,7 @@ class Choice:
     name: str  # as the menu shows it; a stand remembers it, and looks for it in the next piece
     kind: Kind
     part_id: str | None = None
+    pdf: int = 0  # index into the piece's `pdfs`
 
 
 def choices_for(pieces: Sequence[Piece], show_part: str | None) -> list[list[Choice]]:
@@ -39,17 +40,21 @@ def choices_for(pieces: Sequence[Piece], show_part: str | None) -> list[list[Cho
 
 
 def _choices(piece: Piece, default_part: int | None) -> list[Choice]:
-    choices = [Choice("PDF", Kind.PDF)] if piece.pdf else []
+    stems = _distinct([path.stem for path, _ in piece.pdfs])
+    choices = [
+        Choice(f"PDF: {stem}" if stems[1:] else "PDF", Kind.PDF, pdf=at) for at, stem in enumerate(stems)
+    ]
     if piece.score.notated:
         parts = piece.score.parts if len(piece.score.parts) > 1 else ()
-        uses = Counter(part.name for part in parts)
-        names = [
-            part.name if uses[part.name] == 1 else f"{part.name} ({number})"
-            for number, part in enumerate(parts, 1)
-        ]
+        names = _distinct([part.name for part in parts])
         singles = [
             Choice(f"Part: {name}", Kind.ENGRAVED, part.id) for name, part in zip(names, parts, strict=True)
         ]
         first = [singles.pop(default_part)] if singles and default_part is not None else []
         choices += [*first, Choice("Score", Kind.ENGRAVED), *singles]
     return [*choices, Choice("Bar and beat", Kind.NUMBERS)]
+
+
+def _distinct(names: list[str]) -> list[str]:
+    uses = Counter(names)
+    return [name if uses[name] == 1 else f"{name} ({number})" for number, name in enumerate(names, 1)]

@@ -11,7 +11,7 @@ from follower.engraving.pool import Engraving, EngravingPool
 from follower.events import Command
 from follower.position import Position, State
 from follower.web.paging.open_jumps import OpenJumpFinder
-from follower.web.paging.sources import OwnPages, PageSource, SharedPages
+from follower.web.paging.sources import OwnPages, PageOwner, PageSource, SharedPages
 from follower.web.paging.spreads import Layout, Page, bars_in, halved, pages_of
 from follower.web.state.choices import Choice, Kind
 
@@ -95,15 +95,17 @@ class ClientView:
         return SharedPages("", Layout.ONE, self.viewer.piece.pages, self.viewer)
 
     def _show_pdf(self, layout: Layout) -> None:
-        viewer = self.viewer
-        folder, page_map = f"pdf/{viewer.run}/{viewer.index}", viewer.piece.pages
-        self.notice = viewer.warnings[viewer.index]
-        pages = pages_of(page_map)
-        if layout is Layout.HALF and page_map.is_complete and all(len(page.bars) > 1 for page in pages):
-            self._show_own(folder, halved(pages), layout, page_map.last_number)
-        else:
-            side_by_side = layout is Layout.TWO and not viewer.learner
-            self.source = SharedPages(folder, Layout.TWO if side_by_side else Layout.ONE, page_map, viewer)
+        viewer, which = self.viewer, self.choice(self.viewer.index).pdf
+        folder, (_, pages) = f"pdf/{viewer.run}/{viewer.index}/{which}", viewer.piece.pdfs[which]
+        self.notice = pages.warning
+        if layout is Layout.HALF and (halves := halved(pages)):
+            self._show_own(folder, halves, layout, pages.pdf_count)
+            return
+        if layout is Layout.HALF and not pages.unknown:
+            self.notice = self.notice or "Some of these pages cannot be halved, so they turn whole."
+        side_by_side = layout is Layout.TWO and not viewer.learner
+        owner: PageOwner = viewer.other_pdfs[which - 1] if which else viewer
+        self.source = SharedPages(folder, Layout.TWO if side_by_side else Layout.ONE, pages, owner)
 
     def _show_engraving(self, setup: Setup) -> None:
         index, score = self.viewer.index, self.viewer.piece.score

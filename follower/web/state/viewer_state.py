@@ -1,9 +1,12 @@
 """What all stands know of one run: the piece, the place in it, and the daemon's page."""
 
+from __future__ import annotations
+
 import secrets
 from collections.abc import Callable, Sequence
 
 from follower.events import (
+    Command,
     Commanded,
     Event,
     NextPage,
@@ -17,11 +20,11 @@ from follower.events import (
     TurnSpread,
     TurnTo,
 )
-from follower.pages.maps.choosing import map_warning
 from follower.pages.maps.learner import PageMapLearner
 from follower.position import Position, State
 from follower.web.state.choices import choices_for
 from follower.web.state.client_view import ClientView
+from follower.web.state.other_pdf import OtherPdf
 
 
 class ViewerState:
@@ -39,15 +42,12 @@ class ViewerState:
         show_part: str | None = None,
         teach: bool = False,
     ) -> None:
-        self.pieces, self.submit = pieces, submit
+        self.pieces, self._submit = pieces, submit
         self.choices = choices_for(pieces, show_part)
         self.learners = [
             PageMapLearner(each, each.pdf, say) if teach and each.pdf else None for each in pieces
         ]
-        self.warnings = ["" if teach else map_warning(each.path, each.pdf, each.pages) for each in pieces]
-        for piece, warning in zip(pieces, self.warnings, strict=True):
-            if warning:
-                say(f"{piece.pdf}: {warning}")
+        self.notice = ""  # for every stand, while pages are read
         self.run = secrets.token_hex(4)  # in the address of each picture, so that none is another run's
         self.index = 0
         self.page = self.piece.pages.number(1)
@@ -55,6 +55,8 @@ class ViewerState:
         self.ended = False
         self.position: Position | None = None
         self.bar = self.piece.start  # the last bar that was sure, or that a person named
+        self.turned_early = False  # by hand, before the session began
+        self.other_pdfs = self._other_pdfs()
         self.views: set[ClientView] = set()
 
     @property
@@ -65,17 +67,32 @@ class ViewerState:
     def learner(self) -> PageMapLearner | None:
         return self.learners[self.index]
 
+    def submit(self, command: Command) -> None:
+        if not self.ended:
+            self._submit(command)
+
     def turn(self, by: int, width: int) -> None:
         """Turn the daemon's page by hand, on a stand that shows `width` pages side by side."""
         if self.state and not self.ended:
             self.submit(TurnSpread(by, width))
         elif (page := self.piece.pages.turned(self.page, by, width)) != self.page:
-            self.page = page
-            self.submit(TurnTo(page))
+            self._turn_early(page)
+
+    def take_over(self, preview: ViewerState) -> None:
+        """Stay on the page to which the player turned while these pages were being read."""
+        if preview.notice and preview.turned_early and preview.piece.pdf == self.piece.pdf:
+            self._turn_early(preview.page)
+
+    def _turn_early(self, page: int) -> None:
+        self.page, self.turned_early = page, True
+        self.submit(TurnTo(page))
+
+    def _other_pdfs(self) -> list[OtherPdf]:
+        return [OtherPdf(self.piece, pages, self.submit) for _, pages in self.piece.other_pdfs]
 
     def end(self) -> None:
         """The run is over. Its pages stay up and turn by hand."""
-        self.ended, self.submit = True, lambda command: None
+        self.ended = True
 
     def take(self, events: Sequence[Event]) -> bool:
         """Returns whether the piece has changed, so that each stand needs other pages."""
@@ -91,10 +108,15 @@ class ViewerState:
                     if self.learner and previous:
                         self.learner.turned(previous, page)
                 case Commanded(NextPage() | PreviousPage() as command):
+                    by = 1 if isinstance(command, NextPage) else -1
+                    for pdf in self.other_pdfs:
+                        pdf.turn_to(pdf.page + by)
                     for view in self.views:
-                        view.step(1 if isinstance(command, NextPage) else -1)
+                        view.step(by)
                 case Commanded(bar=int(bar)):
                     self.bar = bar
+                    for pdf in self.other_pdfs:
+                        pdf.open_at(bar)
                     for view in self.views:
                         view.open_at(bar)
                 case Refused(command, reason):
@@ -103,7 +125,7 @@ class ViewerState:
                             view.refusal = reason
                 case PieceChanged(index) if index != self.index or self.position:
                     self.index, self.position, self.bar = index, None, self.pieces[index].start
-                    changed = True
+                    self.other_pdfs, changed = self._other_pdfs(), True
                     for view in self.views:
                         view.choose_source()
                         view.open_at(self.bar or 1)
@@ -115,5 +137,7 @@ class ViewerState:
             self.bar = position.bar
         if self.learner:
             self.learner.follow(position, self.page)
+        for pdf in self.other_pdfs:
+            pdf.update(position)
         for view in self.views:
             view.follow(position)

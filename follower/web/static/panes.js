@@ -26,9 +26,13 @@ export function arrange(pages, sheets, screen) {
   if (pages.layout !== "half" || !isPdf(pages)) return panes;
   if (!pages.swapped) return panes.slice(0, 1);
   const [upper, lower] = panes;
-  const cut = upper.place.y + upper.sheet.gap * upper.place.height;
-  upper.window = { ...upper.place, height: cut - upper.place.y };
+  const cut = lower.place.y + lower.sheet.gap * lower.place.height;
   lower.window = { ...lower.place, y: cut, height: lower.place.y + lower.place.height - cut };
+  // The lower half is being played and stays put. The upper one shrinks if it needs more room than is left.
+  const scale = Math.min((cut - upper.place.y) / (upper.sheet.gap * upper.place.height), 1);
+  const [width, height] = [upper.place.width * scale, upper.place.height * scale];
+  upper.place = { x: (screen.width - width) / 2, y: upper.place.y, width, height };
+  upper.window = { ...upper.place, height: upper.sheet.gap * height };
   return panes;
 }
 
@@ -45,19 +49,22 @@ function rectangle({ place }, [, left, top, right, bottom]) {
 export const boxOf = (sheet, bar) =>
   bar > sheet.last ? undefined : sheet.boxes.findLast((box) => box[0] <= bar);
 
-/** The rectangle of a bar, and the bars that share it; or null if it is not on the screen. */
+/** A bar's rectangle, the bars that share it, and on a PDF its staff height; null if it is not on the screen. */
 export function findBar(panes, bar) {
   for (const pane of panes) {
     const box = boxOf(pane.sheet, bar);
-    if (!box) continue;
+    if (!box || !overlap(rectangle(pane, box), pane.window)) continue;
     const next = pane.sheet.boxes[pane.sheet.boxes.indexOf(box) + 1]?.[0] ?? pane.sheet.last + 1;
-    return { ...rectangle(pane, box), first: box[0], count: next - box[0], exact: pane.sheet.exact };
+    const { exact, staff } = pane.sheet;
+    const shared = { first: box[0], count: next - box[0] };
+    return { ...rectangle(pane, box), ...shared, exact, staff: staff && staff * pane.place.height };
   }
   return null;
 }
 
 export function barAt(panes, x, y, reach) {
-  for (const pane of panes.filter(({ sheet }) => sheet.exact)) {
+  const point = { x, y, width: 0, height: 0 };
+  for (const pane of panes.filter(({ sheet, window }) => sheet.exact && overlap(window, point))) {
     const hit = pane.sheet.boxes.find((box) =>
       overlap(rectangle(pane, box), { x, y: y - reach, width: 0, height: 2 * reach }),
     );

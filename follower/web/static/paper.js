@@ -103,7 +103,7 @@ export function showPlace(newPlace) {
   const cursor = element("cursor");
   cursor.hidden = !bar?.exact;
   if (cursor.hidden) return;
-  const reach = 0.6 * staffHeight();
+  const reach = 0.6 * (bar.staff ?? staffHeight());
   Object.assign(cursor.style, {
     left: `${bar.x}px`,
     top: `${bar.y - reach}px`,

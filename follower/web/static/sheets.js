@@ -3,6 +3,7 @@
 import { colour } from "./dom.js";
 
 const KEPT = 10;
+const GUESSED_CUT = [0.33, 0.55]; // of a page that was not read
 const MOST_PIXELS = 2; // to a CSS pixel; more shows nothing and costs memory
 
 export const density = () => Math.min(devicePixelRatio, MOST_PIXELS);
@@ -58,7 +59,7 @@ async function load(address, size, room) {
   };
   wash("source-over", "#fff");
   context.drawImage(image, 0, 0, canvas.width, canvas.height);
-  const gap = bars.exact ? null : widestGap(context);
+  const gap = address.startsWith("pdf/") ? widestGap(context, bars.cut ?? GUESSED_CUT) : null;
   if (dark) {
     wash("difference", "#fff");
     wash("multiply", ink);
@@ -69,10 +70,10 @@ async function load(address, size, room) {
   return { bitmap, width: bitmap.width / density(), height: bitmap.height / density(), gap, ...bars };
 }
 
-/** Where a PDF page is best cut for a half-page turn: its emptiest band, at or a little above the middle. */
-function widestGap(context) {
+/** Where a PDF page is best cut for a half-page turn: its emptiest band between two heights. */
+function widestGap(context, [top, bottom]) {
   const { width, height } = context.canvas;
-  const [first, last] = [Math.round(0.33 * height), Math.round(0.55 * height)];
+  const [first, last] = [Math.round(top * height), Math.round(bottom * height)];
   const { data } = context.getImageData(0, first, width, Math.max(last - first, 1));
   const inkInRow = [];
   for (let row = 0; row < data.length; row += 4 * width) {
@@ -80,7 +81,7 @@ function widestGap(context) {
     for (let green = row + 1; green < row + 4 * width; green += 4) ink += data[green] < 160;
     inkInRow.push(ink);
   }
-  const band = Math.ceil(height / 60);
+  const band = Math.min(Math.ceil(height / 60), Math.ceil(inkInRow.length / 3));
   let best = { ink: Infinity, row: 0 };
   for (let row = 0; row + band <= inkInRow.length; row++) {
     const ink = inkInRow.slice(row, row + band).reduce((sum, each) => sum + each);

@@ -21,14 +21,18 @@ export function drawStrips(context, screen, panes, pages, sheets, staff) {
   const taken = pages.uncovered
     .map((bar) => findBar(panes, bar))
     .filter(Boolean)
-    .map((bar) => (bar.exact ? { ...bar, y: bar.y - staff, height: bar.height + 2 * staff } : bar));
+    .map((bar) => {
+      const margin = bar.exact ? (bar.staff ?? staff) : 0;
+      return { ...bar, y: bar.y - margin, height: bar.height + 2 * margin };
+    });
   return pages.strips.flatMap((strip, index) => {
     const sheet = sheets[index];
     const box = boxOf(sheet, strip.bar);
     if (!box) return [];
-    const reach = sheet.exact ? 1.3 * staff : 0;
-    const top = Math.max(box[2] * sheet.height - reach, 0);
-    const band = { top, height: Math.min(box[4] * sheet.height + reach, sheet.height) - top };
+    // A PDF that was read says where to cut around each system.
+    const reach = sheet.exact ? (1.3 * staff) / sheet.height : 0;
+    const [top = Math.max(box[2] - reach, 0), bottom = Math.min(box[4] + reach, 1)] = box.slice(5);
+    const band = { top: top * sheet.height, height: (bottom - top) * sheet.height };
     const place = findPlace(screen, sheet, band.height, taken);
     if (!place) return [];
     taken.push(place);
@@ -44,7 +48,7 @@ function findPlace(screen, sheet, fullHeight, taken) {
   const tries = [
     ...(onePageWide ? WHOLE_LINES.map((scale) => [scale, 1, middle]) : []),
     ...WHOLE_LINES.map((scale) => [scale, 1, sides]),
-    // Of a PDF page it is not known where in the line a bar lies.
+    // On a page that was not read, it is not known where in the line a bar lies.
     ...SQUEEZED.filter(([, share]) => sheet.exact || share === 1).map((shape) => [...shape, sides]),
   ];
   for (const [scale, share, columns] of tries) {

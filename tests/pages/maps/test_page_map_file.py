@@ -11,7 +11,7 @@ from rig import write_encore
 from viewer_kit import piece_of, write_pdf, write_score, write_suite
 
 from follower.errors import FollowerError
-from follower.pages.maps.choosing import find_page_map, map_warning, page_map_path, page_names
+from follower.pages.maps.choosing import find_page_map, page_map_path, page_names
 from follower.pages.maps.files import MapFiles
 from follower.pages.maps.pdf_pages import MAX_PAGES, PdfPages
 from follower.pages.page_map import PageMap
@@ -224,14 +224,14 @@ def suite_with(tmp_path, text, count):
 def test_a_map_may_begin_with_a_later_movement(tmp_path, count):
     piece, _, page_at = suite_with(tmp_path, 'first_page = 8\npages = ["3:1", "3:6", "3:13"]', count)
     assert [page_at(bar) for bar in (1, 36, 38, 48)] == [1, 8, 9, 10]
-    assert "pages 1\N{EN DASH}7" in map_warning(piece.path, piece.pdf, piece.pages)
+    assert "pages 1\N{EN DASH}7" in piece.pages.warning
 
 
 def test_a_pdf_of_one_movement(tmp_path):
     piece, _, page_at = suite_with(tmp_path, 'pages = ["3:1", "3:6"]', 2)
     assert [page_at(bar) for bar in (36, 38)] == [1, 2]
     assert piece.pages.bars_on(1) == range(33, 38)
-    assert not map_warning(piece.path, piece.pdf, piece.pages)
+    assert not piece.pages.warning
 
 
 def test_the_stand_is_not_taken_off_an_unknown_page_that_may_be_right(tmp_path):
