@@ -75,3 +75,16 @@ def test_training_lowers_the_loss_of_the_network_that_the_kernel_runs(shard, mon
     list(train.train(model, [shard], 60, rng, torch.float32))
     train.check_against_kernel(model, shard[0][0])
     assert loss() < 0.95 * before
+
+
+def test_calibration_gives_each_output_the_rate_of_its_labels(shard):
+    import average
+
+    weights = average.average([Weights.load()] * 2)
+    weights.bias[-1] += 1
+    weights = average.calibrate(weights, list(zip(*shard, strict=True)))
+    logits = np.array([NoteNetwork(weights).feed(clip.astype(np.float32)) for clip in shard[0]])
+    labels = np.unpackbits(shard[1][:, :, None], axis=2, count=HELD + 1, bitorder="little")
+    chances = 0.5 + 0.5 * np.tanh(logits / 2)
+    rates = [each[:, :: average.EVERY].mean(axis=(0, 1, 3)) for each in (chances, labels)]
+    np.testing.assert_allclose(*rates, rtol=0.02)

@@ -80,6 +80,11 @@ def shard(rng, studio, speech, pieces=PIECES_A_SHARD):
     return np.array(frames), np.array(bits)
 
 
+def load_shards(folder):
+    paths = sorted(folder.glob("*.labels.npy"))
+    return [(np.load(p.with_name(p.name.replace("labels", "frames")), "r"), np.load(p)) for p in paths]
+
+
 def main():
     folder, first, count, *soundfonts = sys.argv[1:]
     Path(folder).mkdir(parents=True, exist_ok=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import shapes
 import torch
+from make_clips import load_shards
 from soap import Soap
 from torch.nn import functional
 
@@ -120,11 +121,6 @@ def check_against_kernel(model, frames):
     frames = np.array(frames, np.float32)
     expected = model(torch.from_numpy(frames)[None])[0].detach().numpy().transpose(0, 2, 1)
     np.testing.assert_allclose(NoteNetwork(model.weights()).feed(frames), expected, rtol=1e-3, atol=1e-2)
-
-
-def load_shards(folder):
-    paths = sorted(folder.glob("*.labels.npy"))
-    return [(np.load(p.with_name(p.name.replace("labels", "frames")), "r"), np.load(p)) for p in paths]
 
 
 def main():
