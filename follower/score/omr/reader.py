@@ -21,7 +21,7 @@ from follower.score.text import plain
 Progress = Callable[[int, int], None]
 
 _CODE = code_key(__file__)
-_MOST_WORKERS = 4  # each needs about 60 MB
+_MOST_WORKERS = 4  # each holds a page and its features in memory
 
 
 def read_pages(
