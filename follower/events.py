@@ -29,6 +29,9 @@ class Piece:
     lead: float | None = None  # bars by which a page turns early, if the player said
     keep_breaks: bool = False  # engrave its lines and pages as the file breaks them
     other_pdfs: tuple[tuple[Path, PdfPages], ...] = ()  # for stands that do not show `pdf`
+    transpose: int | None = 0  # semitones by which it is engraved higher; None for the key that is heard
+    part: str | None = None  # the one that stands show at first
+    folder: Path | None = None  # where a library keeps what players store with it; it may not exist yet
 
     @property
     def pdfs(self) -> tuple[tuple[Path, PdfPages], ...]:
@@ -69,6 +72,19 @@ class StateChanged:
 @dataclass(frozen=True, slots=True)
 class CueReached:
     cue: Cue
+
+
+@dataclass(frozen=True, slots=True)
+class CuesAhead:
+    """Sent when the next few cues of the piece change, and when cues are muted or let through again."""
+
+    cues: tuple[Cue, ...]
+    muted: bool
+
+
+@dataclass(frozen=True, slots=True)
+class KeyHeard:
+    semitones: int  # above the score
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +153,27 @@ class ChoosePiece:
     name: str = ""  # its number from 1, part of its title, or nothing for the next one
 
 
-Command = GoTo | NextPage | PreviousPage | TurnTo | TurnSpread | LookAt | Pause | Resume | ChoosePiece
+@dataclass(frozen=True, slots=True)
+class TurnPiece:
+    """A stand with pages of its own was turned past its last page (1) or its first (-1)."""
+
+    by: int
+
+
+@dataclass(frozen=True, slots=True)
+class FireCue:
+    """A technician's GO: fire the next cue now, even while cues are muted."""
+
+    name: str = ""  # if given, nothing fires unless this is the next cue
+
+
+@dataclass(frozen=True, slots=True)
+class MuteCues:
+    muted: bool
+
+
+Turn = NextPage | PreviousPage | TurnTo | TurnSpread | TurnPiece
+Command = GoTo | Turn | LookAt | Pause | Resume | ChoosePiece | FireCue | MuteCues
 
 # Hands a command to the daemon. Any thread may call it, and it returns at once.
 Submit = Callable[[Command], None]
@@ -160,7 +196,7 @@ class Refused:
 
 
 # There is a Position for each 20 ms frame, followed by whatever changed with it.
-Change = PieceChanged | BarChanged | PageChanged | StateChanged | CueReached
+Change = PieceChanged | BarChanged | PageChanged | StateChanged | CueReached | CuesAhead | KeyHeard
 Event = Position | Change | Status | Commanded | Refused | Notice
 
 

@@ -17,7 +17,7 @@ from follower.events import GoTo
 DOCS = Path(__file__).parents[1] / "docs"
 LINES = [
     line
-    for page in ("../README.md", "rehearsing.md", "apps.md", "configuration.md", "viewer.md")
+    for page in ("../README.md", "rehearsing.md", "apps.md", "configuration.md", "viewer.md", "library.md")
     for line in re.findall(r"(?m)^(?:    )?follower [a-z]+\b.*", (DOCS / page).read_text())
 ]
 

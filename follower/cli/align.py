@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _SETTINGS = (
     "pages", "pdf", "lead", "repeats", "take", "skip", "cut", "part", "pitch", "transpose", "reference",
-    "trace",
+    "trace", "movement", "verses",
 )  # fmt: skip
 _POSITIONS_AT_A_TIME = 5000
 

@@ -9,20 +9,18 @@ from typing import TYPE_CHECKING
 from follower._support.messages import printable
 from follower.cli.options import add_settings, given_options
 from follower.config import values
-from follower.config.reading import read_input_settings
+from follower.config.reading import read_run_settings
 from follower.config.settings import InputSettings
+from follower.config.values import CHECK_SECONDS, QUIET_SHARE
 from follower.errors import FollowerError
 
 if TYPE_CHECKING:
     from follower.inputs.recording import Samples
 
-SECONDS = 8
-_QUIET_SHARE = 0.25
-
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("audio", metavar="AUDIO", type=Path, nargs="?", help="in place of the microphone")
-    parser.add_argument("--seconds", default=SECONDS, help="how long to listen (default %(default)s)")
+    parser.add_argument("--seconds", default=CHECK_SECONDS, help="how long to listen (default %(default)s)")
     add_settings(parser, InputSettings, only=("device", "channels"))
 
 
@@ -31,7 +29,7 @@ def run(arguments: Namespace) -> int:
         seconds = values.number(1, 120)(arguments.seconds)
     except ValueError as error:
         raise FollowerError(f"--seconds {error}") from None
-    settings = read_input_settings(given_options(arguments), arguments.config)
+    settings = read_run_settings(given_options(arguments), arguments.config).input
     samples, rate = _read(arguments.audio, seconds) if arguments.audio else _listen(settings, seconds)
 
     from follower.inputs.soundcheck import assess
@@ -60,7 +58,7 @@ def _listen(settings: InputSettings, seconds: float) -> tuple[Samples, int]:
         device = microphone.wait_for_device()
         microphone.start()
         print(f"Listening to {printable(device.name)} at {device.rate} Hz.")
-        for prompt, share in (("Stay quiet...", _QUIET_SHARE), ("Now play your loudest passage...", 1)):
+        for prompt, share in (("Stay quiet...", QUIET_SHARE), ("Now play your loudest passage...", 1)):
             print(prompt, flush=True)
             while count < share * seconds * device.rate:
                 if (block := microphone.read(0.1)) is not None:

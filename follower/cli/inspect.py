@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("score", metavar="SCORE", type=Path, nargs="?", help=SCORE_HELP)
-    add_settings(parser, PieceSettings, only=("pages", "pdf", "repeats", "take", "skip", "cut"))
+    add_settings(parser, PieceSettings, only=("pages", "pdf", "repeats", "take", "skip", "cut", "verses"))
     parser.add_argument(
         "--draw", type=Path, metavar="FILE.pdf", help="write the pages with the reading on them"
     )

@@ -14,6 +14,7 @@ from follower.cli.options import spelled_out
 from follower.errors import FollowerError
 
 COMMANDS = {
+    "serve": "open a library of your music in the browser, and start all else from there",
     "listen": "follow the microphone until Ctrl-C",
     "replay": "follow a recording, or a run kept by --record",
     "align": "align a whole recording, looking ahead",

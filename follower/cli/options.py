@@ -34,7 +34,7 @@ def add_settings(parser: ArgumentParser, *sections: type, only: Collection[str] 
             elif option.read is values.viewer_port:
                 how |= {"nargs": "?", "const": str(values.VIEW_PORT)}
             group.add_argument(f"--{key.replace('_', '-')}", dest=_PREFIX + key, default=SUPPRESS, **how)
-        if section is OutputSettings:
+        if section is OutputSettings and (not only or "trace" in only):
             words = "let an output replace a file that follower did not write"
             group.add_argument("--force", dest=_PREFIX + "force", action="store_true", help=words)
 

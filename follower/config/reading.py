@@ -51,12 +51,14 @@ def read_settings(
     )
 
 
-def read_input_settings(options: Mapping[str, object], config: Path | None) -> InputSettings:
-    """The settings of the input alone, which need no score."""
+def read_run_settings(options: Mapping[str, object], config: Path | None) -> Settings:
+    """The settings of the input and the outputs, with no piece."""
     table = read_toml(config) if config else {}
     table.pop("piece", None)
-    settings = read_table(table, _SECTIONS, config) | read_table(options, _SECTIONS, None)
-    return InputSettings(**_part_for(InputSettings, settings))
+    given = {key: value for key, value in options.items() if key != "force"}
+    settings = read_table(table, _SECTIONS, config) | read_table(given, _SECTIONS, None)
+    source = InputSettings(**_part_for(InputSettings, settings))
+    return Settings((), source, OutputSettings(**_part_for(OutputSettings, settings)), config)
 
 
 def _entry_for(score: Path, pieces: list[Fields], recorded: bool) -> Fields:

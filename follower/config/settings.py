@@ -35,6 +35,8 @@ class PieceSettings:
     )
     keep_breaks: bool = setting(False, values.switch, shared=True)
     start: str | None = setting(None, values.text, "BAR", "start there", key="from")
+    movement: int | None = setting(None, values.whole_number(1, 1000), "N", "start at that movement")
+    verses: int | None = setting(None, values.whole_number(1, 99), "N", "how many verses you sing")
     lead: float | None = setting(
         None,
         values.number(0, 16),
@@ -62,6 +64,9 @@ class PieceSettings:
     )
     transpose: int | None = setting(
         None, _semitones, "SEMITONES", "how far above the score you play", shared=True
+    )
+    show_transposed: bool = setting(
+        False, values.switch, "", "engrave the music in the key that you play", shared=True
     )
     reference: Path | None = setting(None, values.path, "AUDIO", "an earlier take, to listen for its sound")
     cues: tuple[CueSettings, ...] = setting((), CueSettings, key="cue", many=True)

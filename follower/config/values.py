@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 LOOPBACK = "127.0.0.1"
 VIEW_PORT = 8765
+CHECK_SECONDS = 8  # of a sound check
+QUIET_SHARE = 0.25  # of them, before the playing
 
 
 class Address(NamedTuple):

@@ -13,7 +13,18 @@ from follower._support.messages import reason
 from follower._support.udp import resolve
 from follower.config.values import Address
 from follower.errors import FollowerError
-from follower.events import ChoosePiece, Command, GoTo, NextPage, Pause, PreviousPage, Resume, Submit
+from follower.events import (
+    ChoosePiece,
+    Command,
+    FireCue,
+    GoTo,
+    MuteCues,
+    NextPage,
+    Pause,
+    PreviousPage,
+    Resume,
+    Submit,
+)
 
 MAX_PACKET_BYTES = 4096
 _POLL_SECONDS = 0.1
@@ -23,6 +34,9 @@ _BUTTONS: dict[str, Command] = {
     "/follower/pause": Pause(),
     "/follower/resume": Resume(),
     "/follower/piece": ChoosePiece(),
+    "/follower/go": FireCue(),
+    "/follower/mute": MuteCues(True),
+    "/follower/unmute": MuteCues(False),
 }
 
 

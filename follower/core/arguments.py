@@ -107,10 +107,10 @@ def parts(score: Score, value: Parts) -> tuple[int, ...]:
     return tuple(sorted(set(map(index, given))))
 
 
-def bar(score: Score, value: object) -> int:
-    """The written bar, from its count or its name."""
+def bar(score: Score, value: object, movement: int = 1) -> int:
+    """The written bar, from its count or its name. A name is looked for first in `movement`."""
     if isinstance(value, str):
-        return find_bar(score, value)
+        return find_bar(score, value, movement)
     count = whole(value, "a bar must be a whole number, or a name as text")
     if not 1 <= count <= len(score.bars):
         raise FollowerError(f"there is no written bar {count}: the score has {len(score.bars)}")

@@ -131,6 +131,11 @@ class Follower:
         return self._page_state.page
 
     @property
+    def movement(self) -> int:
+        """The one that is being played, from 1."""
+        return self.score.bars[(self.position.bar or 1) - 1].movement
+
+    @property
     def pitch(self) -> float | None:
         """The frequency of A, once it is known."""
         return self._listener.key[0]
@@ -171,13 +176,14 @@ class Follower:
         Parameters
         ----------
         bar : int or str
-            A written bar by its count, or a bar's printed number or rehearsal mark as text.
+            A written bar by its count, or a bar's printed number or rehearsal mark as text. A name is
+            looked for first in the movement that is being played.
 
         Examples
         --------
         >>> follower.go_to("B")
         """
-        bar = arguments.bar(self.score, bar)
+        bar = arguments.bar(self.score, bar, self.movement)
         quarters = self.score.bars[bar - 1].start
         self._tracker.go_to(quarters)
         self._page_state.open_at(bar)

@@ -25,13 +25,16 @@ from follower.daemon.steps import Lost, Opened, Step, Tick
 from follower.errors import FollowerError
 from follower.events import (
     ChoosePiece,
+    FireCue,
     GoTo,
     LookAt,
+    MuteCues,
     NextPage,
     Notice,
     Pause,
     PreviousPage,
     Resume,
+    TurnPiece,
     TurnSpread,
     TurnTo,
 )
@@ -63,6 +66,9 @@ _KINDS: dict[str, tuple[type, tuple[type, ...]]] = {
     "pause": (Pause, ()),
     "resume": (Resume, ()),
     "piece": (ChoosePiece, (str,)),
+    "past": (TurnPiece, (int,)),
+    "go": (FireCue, (str,)),
+    "mute": (MuteCues, (bool,)),
 }
 _NAMES = {kind: name for name, (kind, _) in _KINDS.items()}
 

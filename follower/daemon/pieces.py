@@ -19,7 +19,8 @@ from follower.pages.maps.pdf_pages import PdfPages, movement_start
 from follower.pages.page_map import PageMap
 from follower.score.load import load_score
 from follower.score.model import Score
-from follower.score.names import find_bar, find_part
+from follower.score.movements import find_movement, with_verses
+from follower.score.names import find_bar, find_part, within_movement
 from follower.score.omr.layout import Layout
 from follower.score.printed import Progress, is_printed, matched_layout, page_files, read_printed
 from follower.score.route import Navigator, Route
@@ -115,9 +116,13 @@ def plan_piece(settings: PieceSettings, teach: bool = False, progress: Progress 
 
     pdfs = pdfs_of(settings)
     try:
-        start = find_bar(score, settings.start) if settings.start else None
+        movement = find_movement(score, settings.movement or 1)
+        start = movement.bars.start if settings.movement else None
+        start = find_bar(score, settings.start, movement.number) if settings.start else start
         parts = tuple(sorted({find_part(score, name) for name in settings.parts}))
-        route = Route(settings.repeats, settings.take, settings.skip, settings.cuts)
+        route = _route(score, settings)
+        if settings.verses:
+            score, route = with_verses(score, route, movement, settings.verses)
         Navigator(score, route)  # refuses a route that the score does not offer
         cues = cues_of(score, settings)
         pages = pages_in(pdf := next(iter(pdfs), None), settings.pages, teach)
@@ -126,7 +131,19 @@ def plan_piece(settings: PieceSettings, teach: bool = False, progress: Progress 
         raise FollowerError(f"{settings.score.name}: {error}") from None
     start = start or _later_movement(score, pages)
     piece = Piece(score, settings.score, pages, pdf, cues, start, settings.lead, settings.keep_breaks, others)
+    if settings.show_transposed:
+        piece = replace(piece, transpose=settings.transpose)
     return Plan(piece, settings, route, parts)
+
+
+def _route(score: Score, settings: PieceSettings) -> Route:
+    """Its bars are looked for first in the movement that was chosen."""
+
+    def named(bars: Sequence[str]) -> tuple[str, ...]:
+        return tuple(within_movement(score, bar, settings.movement) for bar in bars)
+
+    cuts = tuple((last, first) for last, first in map(named, settings.cuts))
+    return Route(settings.repeats, named(settings.take), named(settings.skip), cuts)
 
 
 def _later_movement(score: Score, pages: PageMap) -> int | None:

@@ -4,20 +4,21 @@ import gc
 import os
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 
 from follower._support.overwriting import check_replaceable
 from follower.config.settings import Settings
 from follower.daemon.background import Background, Guarded
 from follower.daemon.inbox import Inbox
 from follower.daemon.pieces import Plan
+from follower.daemon.resuming import ResumeNote
 from follower.daemon.session import Session
 from follower.daemon.setlist import SetList
 from follower.daemon.steps import Source, Step
 from follower.daemon.stopping import Stop
 from follower.daemon.viewing import Viewing
-from follower.events import Event, Notice, Output
+from follower.events import ChoosePiece, Event, Notice, Output
 from follower.outputs.console import Console
 from follower.outputs.terminal import Terminal
 from follower.outputs.trace import Trace, is_trace
@@ -57,12 +58,15 @@ class Run:
         terminal = Terminal(self._console, source.seconds)
         rate = source.rate  # first, since a microphone may turn out not to be there
         with ExitStack() as stack:
+            note = stack.enter_context(self._resuming())
             viewing = self._viewing or stack.enter_context(closing(Viewing(self._settings)))
             stack.callback(self._close, viewing)
             self._add("the terminal", terminal)
             self._open_outputs(stack, viewing)
             if track:
                 self._add("the review", track)
+            if note:
+                self._add("the note for resuming", note)
             self._open_journal()
             session = Session(self._prepare(rate), rate)
             if self._reads_keys and _owns_process():
@@ -89,6 +93,19 @@ class Run:
     def say(self, text: str) -> None:
         """Put a notice among the events. Any thread may call this."""
         self._inbox.say(text)
+
+    @contextmanager
+    def _resuming(self) -> Iterator[ResumeNote | None]:
+        """A live set list goes on at the piece in which it crashed. The journal keeps that as a command."""
+        if not self._live or len(self._plans) == 1:
+            yield None
+            return
+        note = ResumeNote([plan.piece for plan in self._plans])
+        if index := note.left_behind():
+            self._inbox.submit(ChoosePiece(str(index + 1)))
+            self.say(f"Resuming at piece {index + 1}, where the last run broke off.")
+        yield note
+        note.discard()
 
     def _pass_on(self, source: Source, session: Session) -> None:
         for step in source.steps():

@@ -3,6 +3,7 @@
 import numpy as np
 
 from follower._support.messages import counted
+from follower.daemon.cue_control import CueControl
 from follower.daemon.setlist import SetList
 from follower.daemon.steps import Lost, Opened, Step, Tick
 from follower.errors import FollowerError
@@ -12,9 +13,13 @@ from follower.events import (
     Command,
     Commanded,
     CueReached,
+    CuesAhead,
     Event,
+    FireCue,
     GoTo,
+    KeyHeard,
     LookAt,
+    MuteCues,
     NextPage,
     Notice,
     PageChanged,
@@ -25,12 +30,12 @@ from follower.events import (
     Resume,
     StateChanged,
     Status,
+    TurnPiece,
     TurnSpread,
     TurnTo,
 )
 from follower.inputs.midi_block import MIDI_RATE, MidiBlock
 from follower.inputs.performance import Block
-from follower.pages.cues import CueTracker
 from follower.position import FRAMES_PER_SECOND, Position, State
 from follower.score.names import find_bar
 
@@ -39,12 +44,14 @@ from follower.score.names import find_bar
 _STRETCH = 4.0
 _STRETCH_IN_A_SET_LIST = 0.2
 _RETUNED = 1.5  # Hz; a smaller change is not worth a line
+_CUES_AHEAD = 5
+_AHEAD_FRAMES = 5  # between looks at them
 
 
 class Session:
     _bar: int | None
     _page: int  # as last reported; the follower's PageState decides it
-    _cues: CueTracker | None
+    _cues: CueControl | None
     _tuning: tuple[float, int] | None  # as last reported
     _was_sure: bool  # during this stretch
 
@@ -53,7 +60,8 @@ class Session:
         self._rate = rate
         self._events: list[Event] = []
         self._state: State | None = None
-        self._begun = self._lost = False
+        self._begun = self._lost = self._muted = False
+        self._ahead = CuesAhead((), False)  # as last reported
         self._frames = self._into_stretch = 0
         self._begin_piece()
         self._catch_up()
@@ -96,7 +104,8 @@ class Session:
             samples = samples[room:]
             if not self._into_stretch:
                 self._report_tuning()
-                self._move_on_by_ear()
+                if len(setlist.pieces) > 1:
+                    self._move_on_by_ear()
 
     def _publish(self, positions: list[Position]) -> None:
         events, cues = self._events, self._cues
@@ -104,9 +113,13 @@ class Session:
             events.append(position)
             if position.bar != self._bar or position.page != self._page or position.state is not self._state:
                 self._show(position.bar, position.page, position.state)
-            if cues:
-                events += map(CueReached, cues.update(position))
             self._frames += 1
+            if cues and self._setlist.confirmed:
+                reached = cues.update(position)
+                if not self._muted:
+                    events += map(CueReached, reached)
+                if reached or not self._frames % _AHEAD_FRAMES:
+                    self._show_cues_ahead()
             if not self._frames % FRAMES_PER_SECOND:
                 events.append(self._status())
                 self._was_sure = self._was_sure or position.sure
@@ -120,6 +133,12 @@ class Session:
             self._events.append(PageChanged(page, self._page, by_hand))
         self._bar, self._page, self._state = bar, page, state
 
+    def _show_cues_ahead(self) -> None:
+        ahead = CuesAhead(tuple(self._cues.coming()[:_CUES_AHEAD]) if self._cues else (), self._muted)
+        if ahead != self._ahead:
+            self._ahead = ahead
+            self._events.append(ahead)
+
     def _status(self) -> Status:
         return Status(self._state or State.WAITING, self._page, self._bar or 0)
 
@@ -127,17 +146,19 @@ class Session:
         piece, page = self._setlist.piece, self._setlist.follower.page
         self._events += [PieceChanged(self._setlist.index, piece), PageChanged(page)]
         self._page, self._bar = page, None
-        self._cues = CueTracker(piece.score, piece.cues, piece.start or 1) if piece.cues else None
+        self._cues = CueControl(piece) if piece.cues else None
         self._tuning = None
         self._was_sure = False
 
     def _move_on_by_ear(self) -> None:
-        index = self._setlist.index
-        self._setlist.decide()
-        if self._setlist.index != index:
+        setlist = self._setlist
+        index, confirmed = setlist.index, setlist.confirmed
+        setlist.decide()
+        if setlist.index != index:
             self._begin_piece()
-            if self._cues:
-                self._cues.join_late()
+            self._show_cues_ahead()
+        if self._cues and setlist.confirmed and (setlist.index != index or not confirmed):
+            self._cues.join_late()
 
     def _report_tuning(self) -> None:
         if not self._was_sure:
@@ -148,6 +169,8 @@ class Session:
             return
         if self._tuning and abs(pitch - self._tuning[0]) < _RETUNED and semitones == self._tuning[1]:
             return
+        if not self._tuning or semitones != self._tuning[1]:
+            self._events.append(KeyHeard(semitones))
         self._tuning = pitch, semitones
         steps = counted(abs(semitones), "semitone")
         key = f"{steps} {'above' if semitones > 0 else 'below'} the score" if semitones else "as written"
@@ -157,7 +180,7 @@ class Session:
     def _obey(self, command: Command) -> None:
         setlist, follower, score = self._setlist, self._setlist.follower, self._setlist.piece.score
         try:
-            bar = find_bar(score, command.bar) if isinstance(command, GoTo) else 0
+            bar = find_bar(score, command.bar, follower.movement) if isinstance(command, GoTo) else 0
             index = setlist.find(command.name) if isinstance(command, ChoosePiece) else 0
         except FollowerError as error:
             self._events += [Refused(command, str(error)), Notice(f"Not done: {error}")]
@@ -169,13 +192,20 @@ class Session:
                 if self._cues:
                     self._cues.go_to(bar)
             case NextPage():
-                follower.turn_to(follower.page + 1)
+                self._turn(1, 1)
             case PreviousPage():
-                follower.turn_to(follower.page - 1)
+                self._turn(-1, 1)
             case TurnTo(page):
                 follower.turn_to(page)
             case TurnSpread(by, width):
-                follower.turn_to(follower.pages.turned(follower.page, by, width))
+                self._turn(by, width)
+            case TurnPiece(by):
+                self._turn_piece(by)
+            case FireCue(name):
+                if self._cues and (cue := self._cues.go(name)):
+                    self._events.append(CueReached(cue))
+            case MuteCues(muted):
+                self._muted = muted
             case LookAt(bars):
                 follower.look_at(bars)
             case Pause():
@@ -187,9 +217,23 @@ class Session:
                 self._begin_piece()
         self._catch_up()
 
+    def _turn(self, by: int, width: int) -> None:
+        follower = self._setlist.follower
+        page = follower.pages.turned(follower.page, by, width)
+        if page == follower.page:
+            self._turn_piece(by)
+        else:
+            follower.turn_to(page)
+
+    def _turn_piece(self, by: int) -> None:
+        if (index := self._setlist.neighbour(by)) is not None:
+            self._setlist.choose(index)
+            self._begin_piece()
+
     def _catch_up(self) -> None:
         """Report a bar, page or state that a command or the loss of the input has changed."""
         position = self._setlist.follower.position
         self._show(
             position.bar, position.page, State.NO_INPUT if self._lost else position.state, by_hand=True
         )
+        self._show_cues_ahead()

@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 
 
 class Viewing:
-    """Whoever makes it closes it."""
+    """Whoever makes it closes it. It takes over a `viewer` that is given."""
 
-    def __init__(self, settings: OutputSettings) -> None:
+    def __init__(self, settings: OutputSettings, viewer: Viewer | None = None) -> None:
         self._settings = settings
-        self._viewer: Viewer | None = None
+        self._viewer = viewer
         self._invited = False
 
     def viewer(self) -> Viewer:

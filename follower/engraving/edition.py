@@ -23,6 +23,8 @@ class Order:
     width: float  # of a page, in staff heights
     height: float
     keep_breaks: bool = False
+    movements: tuple[int, ...] = (1,)  # the first bar of each
+    transpose: int = 0  # semitones
 
 
 def prepare(root: Element, part_id: str | None, bar_count: int, kept_bars: int) -> None:

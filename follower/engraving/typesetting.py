@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 import verovio
 
 from follower.engraving.edition import BAR_ID, Order, count_staves, prepare
+from follower.engraving.movements import head_movements
 from follower.errors import FollowerError
 from follower.score.load import musicxml_bytes
 
@@ -26,6 +27,10 @@ class Typesetting:
     def __init__(self, order: Order) -> None:
         root = ElementTree.fromstring(musicxml_bytes(Path(order.path)) or b"")
         prepare(root, order.part_id, len(order.numbers), order.bars)
+        breaks = "encoded" if order.keep_breaks else "auto"
+        if len(order.movements) > 1:
+            head_movements(root.findall("part"), order.movements, order.keep_breaks)
+            breaks = "encoded" if order.keep_breaks else "smart"
         # The print gets smaller where a system would not fit on the page.
         unit = max(STAFF, (count_staves(root) + 0.5) * ROOM_FOR_A_STAFF / order.height)
         self._numbers = order.numbers
@@ -35,7 +40,9 @@ class Typesetting:
             {
                 "inputFrom": "musicxml",
                 "expandNever": True,
-                "breaks": "encoded" if order.keep_breaks else "auto",
+                "breaks": breaks,
+                "breaksSmartSb": 0.0,  # a stated break holds, however short its line
+                "transpose": str(order.transpose or ""),
                 "pageWidth": round(order.width * unit),
                 "pageHeight": round(order.height * unit),
                 "pageMarginLeft": LEFT_MARGIN,

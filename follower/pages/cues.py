@@ -54,6 +54,16 @@ class CueTracker:
         """The music began a few seconds ago, so the cues at its start are still due."""
         self._unseen = _LATEST
 
+    def coming(self) -> list[Cue]:
+        """The cues that are still to fire if the music goes straight on."""
+        ahead = self._between(self._front, self._score.length)
+        return [cue for cue in ahead if self._may_fire(cue)]
+
+    def spend(self, cue: Cue) -> None:
+        """The cue was fired by hand. If it fires only once, that was the once."""
+        if cue.once:
+            self._spent.add(cue)
+
     def update(self, position: Position) -> list[Cue]:
         """The cues to fire at this position. Call it for each frame."""
         if position.state in (State.FOLLOWING, State.SEARCHING):
@@ -133,10 +143,13 @@ class CueTracker:
         return self._cues[bisect_right(self._places, start) : bisect_right(self._places, end)]
 
     def _fire(self, cues: Iterable[Cue]) -> list[Cue]:
-        due = [cue for cue in cues if cue not in self._fired and cue not in self._spent and self._is_due(cue)]
+        due = [cue for cue in cues if self._may_fire(cue)]
         self._fired.update(due)
         self._spent.update(cue for cue in due if cue.once)
         return due
+
+    def _may_fire(self, cue: Cue) -> bool:
+        return cue not in self._fired and cue not in self._spent and self._is_due(cue)
 
     def _is_due(self, cue: Cue) -> bool:
         around = (n for (end, start), n in self._repeats.items() if start <= cue.quarters + EPSILON < end)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -62,6 +62,7 @@ class Bar:
     movement: int = 1
     marks: tuple[str, ...] = ()  # rehearsal marks
     starts_page: bool = False
+    heading: str = field(default="", compare=False)  # of the movement that it opens, such as "Andante"
 
     @property
     def end(self) -> float:

@@ -9,10 +9,13 @@ from follower.score.text import folded, plain
 MOST_CANDIDATES = 8
 
 
-def find_bar(score: Score, name: str | int) -> int:
-    """The written bar, from 1, that a name means. An unknown or ambiguous name raises FollowerError."""
+def find_bar(score: Score, name: str | int, movement: int | None = None) -> int:
+    """The written bar, from 1, that a name means. It is looked for first in `movement`.
+
+    An unknown or ambiguous name raises FollowerError.
+    """
     name = plain(str(name))
-    bars = _matches(score, name)
+    bars = _matches(score, within_movement(score, name, movement))
     if len(bars) == 1:
         return bars[0]
     if bars:
@@ -23,6 +26,12 @@ def find_bar(score: Score, name: str | int) -> int:
     if marks := [mark for bar in score.bars for mark in bar.marks]:
         known += f" and its marks are {_listed(marks)}"
     raise FollowerError(f"the score has no bar '{name}'; {known}")
+
+
+def within_movement(score: Score, name: str, movement: int | None) -> str:
+    """A name that fits several bars, narrowed to those of a movement if it has any."""
+    narrowed = f"{movement}:{name}"
+    return narrowed if movement and len(_matches(score, name)) > 1 and _matches(score, narrowed) else name
 
 
 def bar_name(score: Score, bar: int) -> str:

@@ -13,7 +13,10 @@ from aiohttp import web
 from follower._support.messages import printable
 from follower.events import (
     Commanded,
+    CueReached,
+    CuesAhead,
     Event,
+    KeyHeard,
     PageChanged,
     Piece,
     PieceChanged,
@@ -32,13 +35,24 @@ from follower.web.state.viewer_state import ViewerState
 
 GOODBYE_S = 0.05  # for the last page to reach the stands
 
-_OF_USE = (Position, PieceChanged, PageChanged, StateChanged, Commanded, Refused)
+_OF_USE = (
+    Position,
+    PieceChanged,
+    PageChanged,
+    StateChanged,
+    Commanded,
+    Refused,
+    CueReached,
+    CuesAhead,
+    KeyHeard,
+)
 
 # A malformed request is no reason to print a traceback across the live line.
 _log = logging.getLogger(__name__)
 _log.addHandler(logging.NullHandler())
 
 Later = Callable[[Callable[[], None]], None]  # runs a function on the server's thread
+MoreRoutes = Callable[[Access], Sequence[web.AbstractRouteDef]]
 
 
 class ViewerOutput:
@@ -79,16 +93,40 @@ class Viewer:
     """Serves any number of stands until it is closed, and shows them one run after another.
 
     Port 0 takes any free port. `share` lets the local network in. Any thread may call its methods.
+    With `start=False` it takes the port, and serves once `start` is called.
     """
 
-    def __init__(self, port: int, *, share: bool = False) -> None:
+    def __init__(self, port: int, *, share: bool = False, start: bool = True) -> None:
         self._access = Access(port, share)
         self._hub = Hub(share)
-        self._application = Routes(self._hub, self._access).application()
+        self._library: MoreRoutes | None = None
+        self._guests: tuple[Access, web.AppRunner] | None = None
+        self._admitting = asyncio.Lock()
         self._closing = asyncio.Event()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._run, name="viewer", daemon=True)
+        if start:
+            self.start()
+
+    def start(self, library: MoreRoutes | None = None) -> None:
+        """Begin to serve, with a library's addresses beside the stand's."""
+        self._library, self._hub.has_library = library, bool(library)
         self._thread.start()
+
+    @property
+    def shared(self) -> Access | None:
+        """The way in for tablets, if there is one."""
+        return self._access if self._access.prefix else self._guests and self._guests[0]
+
+    async def let_guests_in(self, on: bool) -> None:
+        """Open or close a second port, for the local network, with a new token. Await it on the server."""
+        async with self._admitting:
+            if on and not self.shared:
+                access = Access(0, share=True)
+                self._guests = access, await self._open(access)
+            elif not on and self._guests:
+                (_, runner), self._guests = self._guests, None
+                await runner.cleanup()
 
     @property
     def url(self) -> str:
@@ -116,17 +154,21 @@ class Viewer:
         self._later(partial(self._hub.show, state))
         return ViewerOutput(self._hub, state, self._later)
 
-    def preview(self, pdf: Path) -> Callable[[str], None]:
+    def preview(self, pdf: Path, title: str = "") -> Callable[[str], None]:
         """Show pages whose music is not known yet, to be turned by hand. Returns a setter for the notice."""
         from follower.pages.pdf import count_pages
 
-        score = Score(plain(pdf.stem), (), (Bar("", 0.0, 4.0),), (), notated=False)
+        score = Score(title or plain(pdf.stem), (), (Bar("", 0.0, 4.0),), (), notated=False)
         piece = Piece(score, pdf, pages_by_hand(score, count_pages(pdf)), pdf)
         state = ViewerState([piece], lambda command: None, lambda line: None)
         self._later(partial(self._hub.show, state))
         return lambda notice: self._later(partial(self._hub.announce, state, notice))
 
     def close(self) -> None:
+        if self._thread.ident is None:
+            self._access.socket.close()
+            self._loop.close()
+            return
         self._later(self._closing.set)
         self._thread.join()
 
@@ -138,13 +180,20 @@ class Viewer:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             runner.run(self._serve())
 
-    async def _serve(self) -> None:
-        runner = web.AppRunner(self._application, logger=_log, access_log=None, shutdown_timeout=GOODBYE_S)
+    async def _open(self, access: Access) -> web.AppRunner:
+        application = Routes(self._hub, access).application()
+        application.add_routes(self._library(access) if self._library else ())
+        runner = web.AppRunner(application, logger=_log, access_log=None, shutdown_timeout=GOODBYE_S)
         await runner.setup()
+        await web.SockSite(runner, access.socket).start()
+        return runner
+
+    async def _serve(self) -> None:
+        runner = await self._open(self._access)
         try:
-            await web.SockSite(runner, self._access.socket).start()
             await self._closing.wait()
             await asyncio.sleep(GOODBYE_S)
         finally:
+            await self.let_guests_in(False)
             await runner.cleanup()
             await self._hub.pool.close()

@@ -19,8 +19,11 @@ from follower.events import (
     ChoosePiece,
     Commanded,
     CueReached,
+    CuesAhead,
+    FireCue,
     GoTo,
     LookAt,
+    MuteCues,
     NextPage,
     Notice,
     PageChanged,
@@ -31,6 +34,7 @@ from follower.events import (
     Resume,
     StateChanged,
     Status,
+    TurnPiece,
     TurnSpread,
     TurnTo,
 )
@@ -112,6 +116,7 @@ def test_nothing_says_that_it_listens_before_the_input_is_open():
     assert session.take(Opened(RATE, 1))[1:] == [
         PageChanged(1),
         StateChanged(State.WAITING),
+        CuesAhead(plan.piece.cues, False),
         Status(State.WAITING, 1, 0),
         Notice("early"),
     ]
@@ -154,7 +159,7 @@ def test_a_set_list_moves_on_when_the_next_piece_begins(evening, last_bar, gap):
     events = events_of([samples], evening)
     _, change = only(PieceChanged, events)
     before, after = events[: events.index(change)], events[events.index(change) :]
-    assert 0 < only(Position, after)[0].time - len(first) / RATE < (8 if last_bar else 4)
+    assert -gap < only(Position, after)[0].time - len(first) / RATE < (8 if last_bar else 4)
     assert pages(before) == ([1, 2] if last_bar else [1, 2, 3, 4]) and pages(after) == [1, 2]
     assert last_bar or [event.cue.name for event in only(CueReached, after)] == ["go"]
     assert events_of(in_blocks(samples, 2), evening) == events
@@ -162,7 +167,8 @@ def test_a_set_list_moves_on_when_the_next_piece_begins(evening, last_bar, gap):
 
 def test_a_set_list_stays_through_a_restart_and_noise(evening):
     noise = np.random.default_rng(0).normal(0, 0.05, (10 * RATE, 1)).astype(np.float32)
-    assert len(only(PieceChanged, events_of([sound(), noise, sound(first_bar=17)], evening))) == 1
+    steps = [sound(last_bar=30), noise, sound(first_bar=17, last_bar=30)]
+    assert len(only(PieceChanged, events_of(steps, evening))) == 1
 
 
 def test_a_piece_is_chosen_by_number_by_title_or_as_the_next(evening):
@@ -191,9 +197,12 @@ def test_a_journal_gives_back_every_kind_of_step_at_its_sample(evening, tmp_path
         LookAt(range(4, 8)),
         Pause(),
         Resume(),
+        TurnPiece(-1),
+        MuteCues(True),
+        FireCue("A"),
     ]
     for index, step in enumerate([*others, Notice("é\n"), ChoosePiece("2"), Lost()]):
-        steps.insert(25 * index + 20, step)
+        steps.insert(20 * index + 20, step)
     place = next(index for index, step in enumerate(steps) if isinstance(step, Lost)) + 1
     steps[place:place] = [Tick(), Opened(RATE, 1)]
     run = journal.RecordedRun(record(tmp_path, steps, evening))

@@ -1,5 +1,6 @@
 """Put the parts of a MusicXML file together as one Score."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import pairwise
@@ -108,10 +109,18 @@ def _bars(written: list[WrittenBar], lengths: list[float]) -> list[Bar]:
         metre = bar.metre or metre
         movement += index in restarts
         marks = dict.fromkeys(sign.text for _, sign in bar.signs if sign.kind is Kind.MARK)
-        bars.append(Bar(bar.printed, round(start, 9), length, metre, movement, tuple(marks), bar.starts_page))
+        heading = _heading(bar) if index == 0 or index in restarts else ""
+        at = round(start, 9)
+        bars.append(Bar(bar.printed, at, length, metre, movement, tuple(marks), bar.starts_page, heading))
         start += length
     Limit.QUARTERS.check(start)
     return bars
+
+
+def _heading(bar: WrittenBar) -> str:
+    """The tempo or dance that is named over a movement's first bar, without a number before it."""
+    texts = (sign.text for _, sign in bar.signs if sign.kind in (Kind.OPENING, Kind.NEW_TEMPO))
+    return re.sub(r"^(?:[IVX]+|\d+)[.)]? ", "", next(filter(None, texts), ""))
 
 
 def _restarts(written: list[WrittenBar], lengths: list[float]) -> set[int]:

@@ -38,7 +38,7 @@ JUMP_SIGNS = (Kind.DA_CAPO, Kind.DAL_SEGNO, Kind.TO_CODA, Kind.FINE)
 
 class Sign(NamedTuple):
     kind: Kind
-    text: str = ""  # a mark, the name of a segno or coda, or AFTER_JUMP for a repeat
+    text: str = ""  # a mark, tempo words, the name of a segno or coda, or AFTER_JUMP for a repeat
     numbers: tuple[float, ...] = ()  # passes, times through, or quarters a minute
     only_words: bool = False  # so its place is where there was room to print it
     words: str = ""  # of a jump, without case or accents
@@ -167,13 +167,14 @@ def direction_signs(direction: Element) -> Iterator[Sign]:
     said = (
         next((kind for kind, pattern in WORDS.items() if re.search(pattern, words)), None) if words else None
     )
-    signs = {said: Sign(said, only_words=True, words=words)} if said else {}
+    heading = plain(text) if said in (Kind.NEW_TEMPO, Kind.OPENING) and not glyphs else ""
+    signs = {said: Sign(said, heading, only_words=True, words=words)} if said else {}
     if said not in (Kind.DA_CAPO, Kind.DAL_SEGNO, Kind.TO_CODA):
         signs.update((SOUNDS[tag], Sign(SOUNDS[tag])) for tag in glyphs)
     if words and re.search(WITH_REPEATS, words):
         signs[Kind.WITH_REPEATS] = Sign(Kind.WITH_REPEATS)
     for metronome in direction.iter("metronome"):
-        signs[Kind.NEW_TEMPO] = Sign(Kind.NEW_TEMPO)
+        signs.setdefault(Kind.NEW_TEMPO, Sign(Kind.NEW_TEMPO))
         beat = note_value(metronome.findtext("beat-unit"), len(metronome.findall("beat-unit-dot")))
         signs.update(_tempo(metronome.findtext("per-minute"), beat))
     for sound in direction.iter("sound"):

@@ -82,9 +82,10 @@ class Access:
         host = request.headers.get("Host", "")
         is_page = request.path.endswith(("/", ".html")) and self._is_own(host)
         response.headers.setdefault("Cache-Control", "no-cache")
+        policy = _PAGE_POLICY.format(host=host) if is_page else _PICTURE_POLICY
+        response.headers.setdefault("Content-Security-Policy", policy)
         response.headers.update(
             {
-                "Content-Security-Policy": _PAGE_POLICY.format(host=host) if is_page else _PICTURE_POLICY,
                 "Cross-Origin-Resource-Policy": "same-origin",
                 "Referrer-Policy": "same-origin",
                 "X-Content-Type-Options": "nosniff",

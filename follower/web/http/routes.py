@@ -10,6 +10,7 @@ from follower.errors import FollowerError
 from follower.pages.maps.pdf_pages import PdfPages
 from follower.pages.pdf import render_page
 from follower.web.http.access import Access
+from follower.web.http.cues import CueRoutes
 from follower.web.paging.boxes import describe_bars
 from follower.web.stands.hub import Hub
 
@@ -42,6 +43,7 @@ class Routes:
                 web.get(f"{engraved}/{{size}}", self._engraved_picture),
                 web.get(f"{pdf}/bars", self._pdf_bars),
                 web.get(f"{pdf}/{{width:{_NUMBER}}}x{{height:{_NUMBER}}}", self._pdf_picture),
+                *CueRoutes(self._hub).routes(root),
                 web.static(f"{root}/static", STATIC),
             ]
         )
@@ -50,6 +52,8 @@ class Routes:
         return application
 
     async def _index(self, request: web.Request) -> web.StreamResponse:
+        if self._hub.has_library and not self._hub.viewer:
+            raise web.HTTPFound("library/")
         return web.FileResponse(STATIC / "index.html")
 
     async def _add_slash(self, request: web.Request) -> web.StreamResponse:

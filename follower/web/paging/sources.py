@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Protocol
 
-from follower.events import LookAt, Piece, Submit
+from follower.events import LookAt, Piece, Submit, TurnPiece
 from follower.pages.page_map import PageMap
 from follower.pages.turner import Turner
 from follower.position import Position
@@ -75,6 +75,8 @@ class OwnPages(PageSource):
         if self.spread(by):
             self.step(by)
             self._submit(LookAt(bars_in(self.spread())))
+        elif self._page_count:  # while a long score is engraved, its first pages are not all
+            self._submit(TurnPiece(by))
 
     def spread(self, ahead: int = 0) -> Spread:
         index = self._turner.page + ahead - 1

@@ -17,11 +17,13 @@ class Hub:
         self.viewer: ViewerState | None = None  # of the latest run
         self.stands: set[Stand] = set()
         self.pool = EngravingPool(self.review_sources)
+        self.has_library = False
         self._shared = shared
 
     async def serve(self, socket: web.WebSocketResponse) -> None:
         """Returns when the browser has gone."""
         stand = Stand(self.pool, self._shared, self.review_sources, self.wake)
+        stand.has_library = self.has_library
         self.stands.add(stand)
         stand.show(self.viewer)
         try:

@@ -27,6 +27,7 @@ class Stand:
         self, pool: EngravingPool, shared: bool, set_up: Callable[[], None], acted: Callable[[], None]
     ) -> None:
         self.news = asyncio.Event()  # set it when there may be something to send
+        self.has_library = False  # whether its menu leads to one
         self._pool, self._shared, self._set_up, self._acted = pool, shared, set_up, acted
         self._setup: Setup | None = None
         self._view: ClientView | None = None
@@ -100,6 +101,10 @@ class Stand:
                 "choices": [choice.name for choice in viewer.choices[viewer.index]],
                 "shown": view.choice(viewer.index).name,
                 "shared": self._shared,
+                "library": self.has_library,
+                "cues": any(piece.cues for piece in viewer.pieces),
+                "movements": [[each.title, each.bars.start] for each in viewer.movements[viewer.index]],
+                "movement": score.bars[(viewer.bar or 1) - 1].movement - 1,
             },
             "pages": {**self._pages[1], "awaited": view.notice == ENGRAVING and not source.folder},
             "status": {

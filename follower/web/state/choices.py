@@ -30,11 +30,12 @@ def choices_for(pieces: Sequence[Piece], show_part: str | None) -> list[list[Cho
     errors = []
     for piece in pieces:
         try:
-            found.append(find_part(piece.score, show_part) if show_part else None)
+            name = piece.part or show_part
+            found.append(find_part(piece.score, name) if name else None)
         except FollowerError as error:
             found.append(None)
             errors.append(error)
-    if len(errors) == len(pieces):
+    if show_part and len(errors) == len(pieces):
         raise errors[0]
     return [_choices(piece, part) for piece, part in zip(pieces, found, strict=True)]
 

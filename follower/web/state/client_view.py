@@ -134,6 +134,8 @@ class ClientView:
             width=setup.width / (2 if setup.layout is Layout.TWO else 1),
             height=setup.height / (2 if setup.layout is Layout.HALF else 1),
             keep_breaks=piece.keep_breaks and has_pages and not part_id and setup.layout is not Layout.HALF,
+            movements=tuple(movement.bars.start for movement in self.viewer.movements[index]),
+            transpose=(self.viewer.transposed[index] + 6) % 12 - 6,  # an octave lower reads the same
         )
 
     def _get(self, order: Order) -> Engraving:

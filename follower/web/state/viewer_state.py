@@ -8,7 +8,10 @@ from collections.abc import Callable, Sequence
 from follower.events import (
     Command,
     Commanded,
+    CueReached,
+    CuesAhead,
     Event,
+    KeyHeard,
     NextPage,
     PageChanged,
     Piece,
@@ -22,8 +25,10 @@ from follower.events import (
 )
 from follower.pages.maps.learner import PageMapLearner
 from follower.position import Position, State
+from follower.score.movements import movements_of
 from follower.web.state.choices import choices_for
 from follower.web.state.client_view import ClientView
+from follower.web.state.cue_log import CueLog
 from follower.web.state.other_pdf import OtherPdf
 
 
@@ -57,6 +62,9 @@ class ViewerState:
         self.bar = self.piece.start  # the last bar that was sure, or that a person named
         self.turned_early = False  # by hand, before the session began
         self.other_pdfs = self._other_pdfs()
+        self.movements = [movements_of(piece.score) for piece in pieces]
+        self.cue_log = CueLog()
+        self.transposed = [piece.transpose or 0 for piece in pieces]  # semitones, as each is engraved
         self.views: set[ClientView] = set()
 
     @property
@@ -95,7 +103,7 @@ class ViewerState:
         self.ended = True
 
     def take(self, events: Sequence[Event]) -> bool:
-        """Returns whether the piece has changed, so that each stand needs other pages."""
+        """Returns whether the piece or its key has changed, so that each stand needs other pages."""
         changed = False
         for event in events:
             match event:
@@ -119,6 +127,12 @@ class ViewerState:
                         pdf.open_at(bar)
                     for view in self.views:
                         view.open_at(bar)
+                case CueReached(cue):
+                    self.cue_log.note(cue, self.piece.score)
+                case CuesAhead():
+                    self.cue_log.ahead = event
+                case KeyHeard(semitones) if self.piece.transpose is None:
+                    self.transposed[self.index], changed = semitones, True
                 case Refused(command, reason):
                     for view in self.views:
                         if view.command is command:

@@ -7,3 +7,10 @@ export function write(id, text) {
 }
 
 export const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+
+/** A new element with these properties. Strings among the `children` become text. */
+export function make(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}

@@ -56,7 +56,9 @@ async function lost() {
 }
 
 function caption() {
-  showCaption(title(), troubles.link || troubles.page || known.status?.notice);
+  const { movements = [], movement, shown = "" } = known.piece ?? {};
+  const names = [title(), movements.length > 1 && movements[movement][0], /^Part: (.*)/.exec(shown)?.[1]];
+  showCaption(names.filter(Boolean).join(" · "), troubles.link || troubles.page || known.status?.notice);
 }
 
 function paint() {

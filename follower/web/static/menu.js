@@ -5,6 +5,7 @@ import { MOST_SIZE_STEPS, change, settings } from "./settings.js";
 
 const menu = element("menu");
 const press = (id, pressed) => element(id).setAttribute("aria-pressed", pressed);
+let movementStarts = []; // the first written bar of each
 
 /** `changed` is called after any setting has changed. */
 export function wireMenu(send, changed) {
@@ -25,6 +26,7 @@ export function wireMenu(send, changed) {
   on("larger", "click", () => set({ size: settings.size + 1 }));
   on("dark", "click", () => set({ dark: !settings.dark }));
   on("piece", "change", ({ target }) => send({ piece: target.selectedIndex + 1 }));
+  on("movement", "change", ({ target }) => send({ goto: `@${movementStarts[target.selectedIndex]}` }));
   on("pause", "click", () => send({ pause: document.body.dataset.state !== "paused" }));
   on("full", "click", () => {
     menu.close();
@@ -57,11 +59,16 @@ function showSettings() {
   element("larger").disabled = settings.size >= MOST_SIZE_STEPS;
 }
 
-export function offerPiece({ titles, index, choices, shown, shared }) {
+export function offerPiece({ titles, index, choices, shown, shared, library, cues, movements, movement }) {
   const fill = (id, names, chosen) =>
     element(id).replaceChildren(...names.map((name, at) => new Option(name, name, false, at === chosen)));
   fill("piece", titles, index);
   fill("show", choices, choices.indexOf(shown));
+  fill("movement", movements.map(([title]) => title), movement);
+  movementStarts = movements.map(([, bar]) => bar);
+  element("movement-row").hidden = movements.length < 2;
+  element("library").hidden = !library;
+  element("cues").hidden = !cues;
   element("piece-row").hidden = titles.length < 2;
   if (shared) element("qr").src = "qr.svg";
 }

@@ -1,22 +1,13 @@
 // The band at the top, and the large display of bar, beat and page.
 
 import { element, write } from "./dom.js";
+import { STATE_WORDS } from "./states.js";
 
-const WORDS = {
-  preparing: "Preparing",
-  waiting: "Waiting",
-  following: "Following",
-  searching: "Searching",
-  paused: "Paused",
-  "no-input": "No input",
-  stopped: "Stopped",
-  disconnected: "Disconnected",
-};
 const MOST_BEATS = 16;
 
 export function showState(state) {
   document.body.dataset.state = state;
-  write("state", WORDS[state]);
+  write("state", STATE_WORDS[state]);
 }
 
 export function showCaption(title, notice) {
