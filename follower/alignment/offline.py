@@ -1,13 +1,21 @@
 """Aligns a whole recording: the live tracker, with half a minute of hindsight."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from follower._support.arrays import Records
-from follower.alignment.result import Alignment, Take
+from follower.activations import band_of
+from follower.alignment.drills import near_their_neighbours, without_overruns
+from follower.alignment.heard import heard_in_sound, heard_on_keys, keys_struck
+from follower.alignment.pitch_log import PitchLog
+from follower.alignment.refining import refine_onsets
+from follower.alignment.result import Alignment, HeardNote, Take
 from follower.alignment.takes import split_before
 from follower.core import arguments
 from follower.core.listening import MIDI_TRACKING, Listener
@@ -16,6 +24,7 @@ from follower.features.pitch import STANDARD_PITCH
 from follower.inputs.midi_block import MIDI_RATE, MidiBlock
 from follower.inputs.midi_recording import MidiRecording
 from follower.inputs.performance import open_performance
+from follower.observation.audio import AudioObservations
 from follower.position import FRAMES_PER_SECOND
 from follower.reference.earlier import EarlierTake
 from follower.reference.rendering import Progress
@@ -93,21 +102,31 @@ def align(
             progress=None,
             parameters=constants,
         )
-        tracker, onsets, frames = listener.tracker, [], 0
-        for block in blocks:
-            for observed in listener.observe(block):
-                frames += sum(len(rows) for rows in tracker.follow(observed))
-                onsets.append(tracker.settled())
-                if seconds:
-                    report(min(frames / FRAMES_PER_SECOND / seconds, 1.0))
-        tracker.finish()
-        duration = frames / FRAMES_PER_SECOND
-        path = np.concatenate([*onsets, tracker.settled()])
-        takes = cut_takes(path, tracker.segments, duration, constants, 0.0 if midi else _HEARD_LATE_S)
-        heard_pitch, heard_transpose = listener.key
-        return Alignment(
-            score, duration, tuple(takes), heard_pitch or STANDARD_PITCH, heard_transpose or 0, listener.parts
-        )
+        with closing(PitchLog()) as log:
+            if isinstance(listener.observations, AudioObservations):
+                listener.observations.on_frames = log.add
+            tracker, onsets, keys, frames, ticks = listener.tracker, [], [], 0, 0
+            for block in blocks:
+                if isinstance(block, MidiBlock):
+                    keys += keys_struck(block, ticks)
+                    ticks += block.ticks
+                for observed in listener.observe(block):
+                    frames += sum(len(rows) for rows in tracker.follow(observed))
+                    onsets.append(tracker.settled())
+                    if seconds:
+                        report(min(frames / FRAMES_PER_SECOND / seconds, 1.0))
+            tracker.finish()
+            duration = frames / FRAMES_PER_SECOND
+            path = np.concatenate([*onsets, tracker.settled()])
+            takes = cut_takes(path, tracker.segments, duration, constants, 0.0 if midi else _HEARD_LATE_S)
+            a_hz, semitones = listener.key
+            found = Alignment(
+                score, duration, tuple(takes), a_hz or STANDARD_PITCH, semitones or 0, listener.parts
+            )
+            if midi:
+                return _checked(found, partial(heard_on_keys, keys=np.array(keys).reshape(-1, 3)))
+            shift = (tracker.shift or 0) + (arguments.transpose(transpose) or 0)
+            return _checked(_refined(found, log, shift), partial(heard_in_sound, log=log, shift=shift))
 
     if isinstance(audio, str | os.PathLike):
         with open_performance(audio) as recording:
@@ -120,6 +139,22 @@ def align(
     if rate is None:
         raise FollowerError("samples need their rate: align(score, samples, rate)")
     return follow([samples], rate, len(samples) / arguments.rate(rate), midi=False)
+
+
+def _refined(alignment: Alignment, log: PitchLog, shift: int) -> Alignment:
+    parts = alignment.parts
+    notes = [note for note in alignment.score.notes if not note.grace and (not parts or note.part in parts)]
+    starts = np.array([note.start for note in notes])
+    bands = band_of(np.array([note.pitch + shift for note in notes], np.int64))
+    return replace(
+        alignment, takes=tuple(refine_onsets(take, log, starts, bands) for take in alignment.takes)
+    )
+
+
+def _checked(alignment: Alignment, hear: Callable[[Alignment], tuple[HeardNote, ...]]) -> Alignment:
+    """The alignment with its drills put right, and its notes judged."""
+    alignment = near_their_neighbours(without_overruns(alignment))
+    return replace(alignment, heard=hear(alignment))
 
 
 def cut_takes(

@@ -17,6 +17,7 @@ from follower.score.model import EPSILON, Note, Score
 
 SURE = 0.5  # the confidence from which a place is more likely right than wrong
 _GRACE_S = 0.06  # grace notes have no place of their own: each gets this long, before its main note
+_TIMED_SHARE = 0.5  # of a bar; a tempo is measured over no less
 _RUN_UP_S = 0.25
 _SHORTEST_NOTE_S = 0.02
 _UNKNOWN_LEVEL = float("nan")
@@ -43,12 +44,21 @@ class TimedNote(NamedTuple):
     confidence: float
 
 
+class HeardNote(NamedTuple):
+    chance: float  # that the written note was played
+    instead: int | None  # the pitch played in its place, in the key of the score, where that is clear
+    velocity: int  # as in MIDI; 1 if the note was not heard
+
+
+_AS_WRITTEN = HeardNote(1.0, None, 80)
+
+
 class TimedBar(NamedTuple):
     bar: int  # written, from 1
     take: int
     start: float
     end: float
-    tempo: float | None  # quarters a minute; None for a bar where the take ends, or if beats are not known
+    tempo: float | None  # quarters a minute; None if too little was played, or if beats are not known
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +80,9 @@ class Alignment:
         Semitones from the score to the playing.
     parts : tuple of int
         The indexes of the parts that play; empty if all do.
+    heard : tuple of HeardNote
+        An entry for each of `notes()`: the `chance` that it was played, the pitch played `instead` or None,
+        and its MIDI `velocity`.
 
     Examples
     --------
@@ -83,6 +96,7 @@ class Alignment:
     pitch: float = STANDARD_PITCH
     transpose: int = 0
     parts: tuple[int, ...] = ()
+    heard: tuple[HeardNote, ...] = ()
 
     @cached_property
     def unfolded_paths(self) -> tuple[UnfoldedPath, ...]:
@@ -114,6 +128,11 @@ class Alignment:
                 timed += [TimedNote(note, number, *figures) for note, *figures in rows]
         return sorted(timed, key=lambda each: each.start)
 
+    def heard_notes(self) -> list[tuple[TimedNote, HeardNote]]:
+        """Each of `notes()` with its entry of `heard`. Without any entries, all count as played."""
+        timed = self.notes()
+        return list(zip(timed, self.heard or [_AS_WRITTEN] * len(timed), strict=True))
+
     def bars(self) -> list[TimedBar]:
         """Each bar, once for each time that any of it was played.
 
@@ -121,7 +140,7 @@ class Alignment:
         -------
         list of TimedBar
             In order of time: the written `bar` and its `take`, both from 1, `start` and `end` in seconds, and
-            `tempo` in quarters a minute, which is None for the bar in which a take ends.
+            `tempo` in quarters a minute, which is None if too little was played to tell.
         """
         timed: list[TimedBar] = []
         for number, (take, unfolded) in enumerate(zip(self.takes, self.unfolded_paths, strict=True), 1):
@@ -131,9 +150,12 @@ class Alignment:
                 edges = np.array([start, *self.score.bar_starts[first:last], end]) - start + offset
                 times = np.minimum(unfolded.time_at(edges), max(take.end, take.times[-1])).tolist()
                 for index in np.flatnonzero(edges[:-1] <= heard).tolist():
-                    quarters, seconds = edges[index + 1] - edges[index], times[index + 1] - times[index]
-                    is_timed = edges[index + 1] <= heard and seconds and self.score.beats_known
-                    tempo = float(60 * quarters / seconds) if is_timed else None
+                    least = _TIMED_SHARE * self.score.bars[first + index - 1].full_length
+                    tempo = (
+                        unfolded.tempo(edges[index], edges[index + 1], least)
+                        if self.score.beats_known
+                        else None
+                    )
                     timed.append(TimedBar(first + index, number, times[index], times[index + 1], tempo))
         return timed
 

@@ -44,6 +44,7 @@ class UnfoldedPath:
         steps = np.diff(places)
         paces = np.diff(times)[steps > EPSILON] / steps[steps > EPSILON]
         usual_pace = float(np.median(paces)) if len(paces) else _FALLBACK_PACE
+        self._usual_pace = usual_pace
         starts, ends = [float(places[0])], []
         self.legs = legs = np.zeros(len(places), np.intp)  # of each onset
         self.unwritten: list[int] = []
@@ -79,6 +80,21 @@ class UnfoldedPath:
         return np.asarray(
             np.interp(np.asarray(distances), self.distances, self.times) + beyond * self.paces[-1]
         )
+
+    def tempo(self, start: float, end: float, least: float) -> float | None:
+        """Quarters a minute between two distances, measured between onsets and over `least` quarters or more.
+
+        None if the take is too short for that, or if the stretch was passed over and not played.
+        """
+        last = float(self.distances[-1])
+        end = min(end, last)
+        start = max(min(start, end - least), 0.0)
+        end = min(max(end, start + least), last)
+        seconds = float(np.diff(self.time_at([start, end]))[0])
+        too_short = end - start < least - EPSILON and len(self.times) <= _PACE_ONSETS
+        if too_short or seconds <= 0 or seconds * _CUT_SPEED < (end - start) * self._usual_pace:
+            return None
+        return float(60 * (end - start) / seconds)
 
     def place_at(self, times: Float64s) -> tuple[Float64s, NDArray[np.intp]]:
         """The written place and the leg at each time. The place stops short of the first unplayed onset."""

@@ -1,4 +1,4 @@
-"""The score as a MIDI file with the timing of the performance."""
+"""The score as a MIDI file with the timing and loudness of the performance."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -10,7 +10,6 @@ from follower.alignment.result import Alignment
 from follower.reference.synthesis import Sounded
 from follower.score.names import bar_name
 
-_VELOCITY = 80
 _TICKS_PER_SECOND = 1000
 _TEMPO = 500_000  # microseconds a quarter
 _CHANNELS = [channel for channel in range(16) if channel != 9]  # the tenth is for drums
@@ -21,7 +20,7 @@ Timed = tuple[float, mido.Message | mido.MetaMessage]
 def sounded_parts(alignment: Alignment) -> dict[int, list[Sounded]]:
     """The notes of each part in the key that was played. Each ends before its pitch is struck again."""
     keys: dict[tuple[int, int], list[Sounded]] = defaultdict(list)
-    for note, _, start, end, _ in alignment.notes():
+    for (note, _, start, end, _), heard in alignment.heard_notes():
         if not 0 <= (pitch := note.pitch + alignment.transpose) <= 127:
             continue
         strokes = keys[note.part, pitch]
@@ -29,7 +28,7 @@ def sounded_parts(alignment: Alignment) -> dict[int, list[Sounded]]:
             end = max(end, strokes.pop().end_s)
         elif strokes and strokes[-1].end_s > start:
             strokes[-1] = strokes[-1]._replace(end_s=start)
-        strokes.append(Sounded(start, end, pitch, _VELOCITY, alignment.score.parts[note.part].program))
+        strokes.append(Sounded(start, end, pitch, heard.velocity, alignment.score.parts[note.part].program))
     parts: dict[int, list[Sounded]] = defaultdict(list)
     for (part, _), strokes in sorted(keys.items()):
         parts[part] += strokes

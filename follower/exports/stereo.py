@@ -18,6 +18,7 @@ from follower.reference.synthesis import Sounded, synthesize
 
 FORMATS = {".wav": "WAV", ".flac": "FLAC", ".aif": "AIFF", ".aiff": "AIFF", ".ogg": "OGG", ".mp3": "MP3"}
 _RATE = 32_000  # keeps a WAV of nine hours inside the format's 4 GB
+_VELOCITY = 80  # also for the notes that were not heard, which is how the ear finds them
 _BLOCK = 2**14
 _SAMPLE_S = 10.0  # of the score, from which its level is set
 
@@ -31,7 +32,7 @@ def stereo_format(path: Path) -> str:
 def write_stereo(path: Path, alignment: Alignment, sound: Sound, progress: Progress | None = None) -> None:
     semitones, cents = divmod(cents_of(alignment.pitch) + 50, 100)
     notes = [
-        note._replace(pitch=min(max(note.pitch + int(semitones), 0), 127))
+        note._replace(pitch=min(max(note.pitch + int(semitones), 0), 127), velocity=_VELOCITY)
         for part in sounded_parts(alignment).values()
         for note in part
     ]

@@ -8,7 +8,10 @@ from follower._support.overwriting import writing_output
 from follower.alignment.result import Alignment
 from follower.score.names import bar_name
 
-_NOTE_COLUMNS = "time", "end", "bar", "offset", "printed", "take", "part", "pitch", "grace", "confidence"
+_NOTE_COLUMNS = (
+    "time", "end", "bar", "offset", "printed", "take", "part", "pitch", "grace", "confidence", "heard",
+    "instead",
+)  # fmt: skip
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -17,13 +20,14 @@ def write_notes(path: Path, alignment: Alignment) -> None:
     with writing_output(path, "notes") as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
         table.writerow(_NOTE_COLUMNS)
-        for note, take, start, end, confidence in alignment.notes():
+        for (note, take, start, end, confidence), heard in alignment.heard_notes():
             number = score.bar_at(note.start)
             bar, part = score.bars[number - 1], score.parts[note.part]
             offset = round(max(note.start - bar.start, 0), 4)
             place = number, f"{offset:g}" if score.beats_known else "", _as_text(bar.number), take
             sound = _as_text(part.name), note.pitch, int(note.grace > 0)
-            table.writerow((f"{start:.3f}", f"{end:.3f}", *place, *sound, f"{confidence:.3f}"))
+            chances = f"{confidence:.3f}", f"{heard.chance:.3f}"
+            table.writerow((f"{start:.3f}", f"{end:.3f}", *place, *sound, *chances, heard.instead))
 
 
 def write_labels(path: Path, alignment: Alignment) -> None:

@@ -55,6 +55,12 @@ class Frames:
         return _frame_features(thirds, short_bands, self._memory, self._loudest)
 
 
+def log_powers(frames: Float32s, levels: Float32s) -> Float32s:
+    """The log power of each band in the long window, against full scale, from what `Frames.feed` gives."""
+    total = np.log(np.exp(frames[:, :, 1] / _SCALE).sum(axis=1))
+    return np.asarray(frames[:, :, 0] / _SCALE + (levels * (math.log(10) / 10) - total)[:, None])
+
+
 @kernel
 def _band_powers(spectra: Float32s, edges: Float64s, cents: Float64s) -> Float32s:
     """Sum spectra (frames, bins) into bands (frames, len(edges) - 1).

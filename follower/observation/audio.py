@@ -1,12 +1,12 @@
 """The observation model for sound: samples go through the frames and the note network."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from follower._support.arrays import Records
+from follower._support.arrays import Float32s, Records
 from follower.features.frames import Frames
 from follower.note_network.inference import NoteNetwork
 from follower.observation.evidence import Evidence
@@ -20,6 +20,8 @@ class AudioObservations:
 
     def __init__(self, templates: Templates, rate: int, cents: float | None) -> None:
         self.templates = templates
+        # Is given each block's features, levels and activations.
+        self.on_frames: Callable[[Float32s, Float32s, Float32s], None] | None = None
         self._rate = rate
         self._frames = Frames(rate, cents)
         self._network = NoteNetwork()
@@ -36,7 +38,10 @@ class AudioObservations:
             if block.dtype.kind == "i":
                 piece /= np.iinfo(block.dtype).max
             frames, levels = self._frames.feed(piece[:, None] if block.ndim == 1 else piece)
-            yield self._evidence.feed(self._network.feed(frames), levels)
+            activations = self._network.feed(frames)
+            if self.on_frames:
+                self.on_frames(frames, levels, activations)
+            yield self._evidence.feed(activations, levels)
 
     def reopen(self, rate: int) -> None:
         self._rate = rate

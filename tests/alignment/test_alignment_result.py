@@ -81,7 +81,7 @@ def test_hindsight_turns_ahead_of_a_repeat_and_not_beyond_the_last_note():
 
 def test_bars_have_their_times_and_tempo():
     bars = one_take(simple(range(32)), [1, 3, 7, 8], [2, 4, 8, 9]).bars()
-    assert [(b.bar, b.start, b.end, b.tempo) for b in bars] == [(1, 1, 3, 60), (2, 3, 7, 60), (3, 7, 9, None)]
+    assert [(b.bar, b.start, b.end, b.tempo) for b in bars] == [(1, 1, 3, 60), (2, 3, 7, 60), (3, 7, 9, 60)]
 
 
 def test_a_single_onset_and_no_take_at_all():

@@ -41,10 +41,10 @@ def test_notes_of_the_parts_that_play(tmp_path):
     notes = Note(0, 1, 60), Note(0, 1, 40, part=1), Note(1, 0, 64, grace=1), Note(1, 3, 62)
     write_notes(path := tmp_path / "notes.csv", replace(tiny(notes, (Part("Flûte"), Part("B"))), parts=(0,)))
     assert path.read_text("utf-8-sig").splitlines() == [
-        "time,end,bar,offset,printed,take,part,pitch,grace,confidence",
-        "1.000,2.000,1,0,1,1,Flûte,60,0,1.000",
-        "1.940,2.000,1,1,1,1,Flûte,64,1,1.000",
-        "2.000,3.500,1,1,1,1,Flûte,62,0,1.000",
+        "time,end,bar,offset,printed,take,part,pitch,grace,confidence,heard,instead",
+        "1.000,2.000,1,0,1,1,Flûte,60,0,1.000,1.000,",
+        "1.940,2.000,1,1,1,1,Flûte,64,1,1.000,1.000,",
+        "2.000,3.500,1,1,1,1,Flûte,62,0,1.000,1.000,",
     ]
 
 

@@ -79,7 +79,7 @@ def test_it_tells_the_rehearsal(show, rehearsal):
         "#route .take": 2,
         "#route .turn": 4,
         "#route .unsure": 1,
-        "#tempo circle": 22,
+        "#tempo circle": 24,
         ".bar:enabled": 20,
     }
     assert {selector: page.locator(selector).count() for selector in counts} == counts
