@@ -1,1 +1,1 @@
-"""Offline alignment of a whole recording, and the takes of a live run."""
+"""Offline alignment of a whole recording, and the log of a live run."""

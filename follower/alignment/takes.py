@@ -1,4 +1,4 @@
-"""Splits a sequence of played onsets into takes: at jumps that are not written, and at stops."""
+"""Splits played onsets into takes, and finds the stops between them."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -15,17 +15,9 @@ _RUBATO = 1.5  # the most times its written length that a note is expected to la
 _FERMATA = 3  # a note under a fermata counts as this many times its written length
 
 
-def split_takes(score: Score, unfolded: UnfoldedPath, silent: NDArray[np.bool_] | None = None) -> list[slice]:
-    """The onsets of each take in an unfolded path.
-
-    A take begins after each unwritten jump. `silent` says for each step between two onsets whether the
-    playing was heard to break off in it; a take also begins after each such step that lasted too long.
-    """
-    starts = list(unfolded.unwritten)
-    if silent is not None:
-        stopped = silent & overlong_steps(unfolded, expected_seconds(score, unfolded, unfolded.paces))
-        starts += (np.flatnonzero(stopped) + 1).tolist()
-    return split_before(starts, len(unfolded.times))
+def split_takes(unfolded: UnfoldedPath) -> list[slice]:
+    """The onsets of each take in an unfolded path. A take begins after each unwritten jump."""
+    return split_before(unfolded.unwritten, len(unfolded.times))
 
 
 def split_before(starts: Iterable[int], count: int) -> list[slice]:

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from follower._support.messages import reason
+from follower._support.messages import printable, reason
 from follower.cli import review
 from follower.cli.options import add_settings
 from follower.config.settings import OutputSettings, PieceSettings
@@ -24,7 +22,6 @@ if TYPE_CHECKING:
     from follower.alignment.result import Alignment
     from follower.cli.playing import Playing
     from follower.daemon.pieces import Plan
-    from follower.inputs.midi_block import MidiBlock
 
 _SETTINGS = (
     "pages", "pdf", "lead", "repeats", "take", "skip", "cut", "part", "pitch", "transpose", "reference",
@@ -61,10 +58,12 @@ def _align_and_write(arguments: Namespace) -> int:
     from follower.exports.tables import write_labels, write_notes
     from follower.report.summary import outline
 
-    playing = Playing(arguments)
+    playing = Playing(arguments, picks_a_piece=True)
     outputs: list[review.Output] = [("labels", path) for path in arguments.labels]
     outputs += [("notes", arguments.notes), ("midi", arguments.midi), ("stereo", arguments.stereo)]
     afterwards, plan = review.Review(arguments, playing, outputs), playing.plans[0]
+    if len(playing.plans) > 1:
+        return _align_set_list(playing, afterwards, outputs)
     if arguments.stereo:
         from follower.exports.stereo import stereo_format, write_stereo
 
@@ -76,8 +75,8 @@ def _align_and_write(arguments: Namespace) -> int:
         for pdf, pages in plan.piece.pdfs[:1]:
             if pages.warning:
                 console.note(f"{pdf}: {pages.warning}")
-        with _in_one_piece(playing) as audio, console.task("Aligning") as progress:
-            alignment = _align(plan, audio, progress)
+        with console.task("Aligning") as progress:
+            alignment = playing.align(plan, progress)
         log = _follow(alignment, plan, playing.settings.output.trace)
         if arguments.notes:
             write_notes(arguments.notes, alignment)
@@ -92,38 +91,28 @@ def _align_and_write(arguments: Namespace) -> int:
         with suppress(BrokenPipeError):
             for line in outline(alignment):
                 console.say(line)
-    return afterwards.finish(log, alignment)
+        if arguments.report:
+            from follower.cli.reporting import follow_again
+
+            afterwards.report(follow_again(playing), {0: alignment})
+    return afterwards.measure(log)
 
 
-@contextmanager
-def _in_one_piece(playing: Playing) -> Iterator[Path | MidiBlock]:
-    """A recorded run that is long, or that lost its input, lies in several files."""
-    from follower.exports.mixdown import write_mixdown
-    from follower.inputs.recording import Recording
+def _align_set_list(playing: Playing, afterwards: review.Review, outputs: list[review.Output]) -> int:
+    from follower.cli.reporting import align_pieces, follow_again
+    from follower.report.summary import outline
 
-    if playing.midi is not None:
-        yield playing.midi
-        return
-    first, *others = playing.run.audio_files if playing.run else [playing.path]
-    with Recording(first):  # a bad file is refused before numba loads
-        pass
-    if not others:
-        yield first
-        return
-    with TemporaryDirectory() as folder:
-        write_mixdown(whole := Path(folder, "run.w64"), playing.sound)
-        yield whole
-
-
-def _align(plan: Plan, audio: Path | MidiBlock, progress: Callable[[float], None] | None = None) -> Alignment:
-    from follower.alignment.offline import align
-
-    pitch, transpose = plan.settings.pitch, plan.settings.transpose
-    return align(
-        plan.piece.score, audio,
-        route=plan.route, pitch=pitch, transpose=transpose, parts=plan.parts,
-        reference=plan.earlier_take(progress), progress=progress,
-    )  # fmt: skip
+    for kind, path in [*outputs, ("trace", playing.settings.output.trace)]:
+        if path:
+            raise review.for_one_piece(kind, playing)
+    playing.announce()
+    alignments = dict(align_pieces(playing, stand := follow_again(playing)))
+    with suppress(BrokenPipeError):
+        for alignment in alignments.values():
+            for line in printable(alignment.score.title), *outline(alignment):
+                Console().say(line)
+    afterwards.report(stand, alignments)
+    return 0
 
 
 def _follow(alignment: Alignment, plan: Plan, trace_path: Path | None = None) -> PositionLog:
@@ -148,4 +137,6 @@ def _follow(alignment: Alignment, plan: Plan, trace_path: Path | None = None) ->
 
 
 def _position_log(plan: Plan, audio: Path) -> PositionLog:
-    return _follow(_align(plan, audio), plan)
+    from follower.cli.playing import align_plan
+
+    return _follow(align_plan(plan, audio), plan)

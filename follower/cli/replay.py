@@ -32,22 +32,15 @@ def run(arguments: Namespace) -> int:
     with stop_on_signals() as stop, ExitStack() as stack, review.keeping_json_clean(arguments):
         from follower.cli.playing import Playing
         from follower.daemon.run import Run
-        from follower.daemon.sources import Blocks, Paced, Replayed
-        from follower.daemon.steps import Source
-        from follower.inputs.performance import open_performance
+        from follower.daemon.sources import Paced
 
         playing = Playing(arguments, stack)
         settings, plans = playing.settings, playing.plans
-        source: Source
-        if playing.run:
-            source = Replayed(playing.run)
-        else:
-            stack.enter_context(audio := open_performance(playing.path))
-            source = Blocks(audio.rate, audio.channels, audio.seconds, audio.blocks())
+        source = playing.source(stack)
         if review.wants_review(arguments):
-            from follower.alignment.position_log import PositionLog
+            from follower.report.stand_log import StandLog
 
-            afterwards, log = review.Review(arguments, playing), PositionLog()
+            afterwards, log = review.Review(arguments, playing), StandLog()
         playing.announce()
         following = Run(settings, plans, stop, playing.realtime, viewing=playing.viewing)
         if not following.follow(Paced(source) if playing.realtime else source, log):
@@ -56,7 +49,8 @@ def run(arguments: Namespace) -> int:
         return review.INTERRUPTED  # metrics for a part of the recording must not pass for the whole
     if afterwards and log and stop.running:
         with stop_on_signals():
-            return afterwards.finish(log, whole=not stop.asked)
+            afterwards.report(log, whole=not stop.asked)
+            return afterwards.measure(log.pieces[0].positions)
         return review.INTERRUPTED
     return 0
 

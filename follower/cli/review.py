@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from follower.daemon.pieces import Plan
     from follower.evaluation.cases import Case
     from follower.evaluation.metrics import Evaluation, Threshold
+    from follower.report.stand_log import StandLog
 
     LogMaker = Callable[[Plan, Path], PositionLog]
 
@@ -64,7 +65,9 @@ class Review:
         from follower.daemon.pieces import inputs_of
         from follower.evaluation.truth import read_truth
 
-        self._arguments, self._sound, self._piece = arguments, playing.sound, _only(playing.plans).piece
+        self._arguments, self._playing, self._piece = arguments, playing, playing.plans[0].piece
+        if arguments.truth and len(playing.plans) > 1:
+            raise for_one_piece("truth", playing)
         settings = playing.settings
         if arguments.report and not shutil.which("ffmpeg"):
             raise FollowerError(f"for the sound in a report, {missing('ffmpeg')}")
@@ -77,26 +80,32 @@ class Review:
                 _check_writable(path, kind, settings.output.force)
         self._truth = read_truth(arguments.truth, self._piece.score) if arguments.truth else None
 
-    def finish(self, log: PositionLog, alignment: Alignment | None = None, whole: bool = True) -> int:
-        """Without an alignment, the takes are read from the log. Returns the exit status.
+    def report(
+        self, stand: StandLog, alignments: Mapping[int, Alignment] | None = None, whole: bool = True
+    ) -> None:
+        """Write the report, if one was asked for. Without `alignments`, the pieces are aligned first.
 
         The report of a run that is not `whole` goes beside an earlier one, not in its place.
         """
+        if not (path := self._arguments.report):
+            return
+        from follower.cli import reporting
+
+        playing = self._playing
+        with keeping_json_clean(self._arguments):
+            if not whole and has_content(earlier := path):
+                path = new_draft(path)
+                Console().note(f"{earlier} is left as it was. The report so far goes to {path}.")
+            # A replay with other options is a simulation, even of a recorded run.
+            live = bool(playing.run) and (bool(alignments) or not playing.changes_the_run)
+            alignments = alignments or dict(reporting.align_pieces(playing, stand))
+            reporting.report(path, playing, stand, alignments, live)
+
+    def measure(self, log: PositionLog) -> int:
+        """Print the metrics, if there is a truth. Returns the exit status."""
         from follower.evaluation.metrics import evaluate
 
         arguments, piece = self._arguments, self._piece
-        if arguments.report:
-            from follower.alignment.position_log import live_alignment
-            from follower.report.page import write_report
-
-            alignment = alignment or live_alignment(piece.score, log)
-            with keeping_json_clean(arguments):
-                console, path = Console(), arguments.report
-                if not whole and has_content(path):
-                    path = new_draft(path)
-                    console.note(f"{arguments.report} is left as it was. The report so far goes to {path}.")
-                progress = partial(console.progress, f"Writing {path}")
-                write_report(path, alignment, log, piece.pages, self._sound, arguments.audio.name, progress)
         if not self._truth:
             return 0
         runs = {arguments.audio.name: evaluate(piece.score, piece.pages, self._truth, log)}
@@ -166,10 +175,9 @@ def _measure(
     return evaluate(plan.piece.score, plan.piece.pages, truth, make_log(plan, case.recording))
 
 
-def _only(plans: list[Plan]) -> Plan:
-    if len(plans) > 1:
-        raise FollowerError("aligning, measuring and reports take one piece, not a set list: name its score")
-    return plans[0]
+def for_one_piece(option: str, playing: Playing) -> FollowerError:
+    example = f"follower align {playing.plans[0].piece.path} {playing.path}"
+    return FollowerError(f"--{option} is for one piece of a set list: name its score, as in {example}")
 
 
 def _thresholds(arguments: Namespace) -> list[Threshold]:

@@ -3,7 +3,7 @@
 import gzip
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -11,6 +11,7 @@ import verovio
 
 from follower.engraving.edition import BAR_ID, Order, count_staves, prepare
 from follower.engraving.movements import head_movements
+from follower.engraving.note_ids import NotePlace, name_notes
 from follower.errors import FollowerError
 from follower.score.load import musicxml_bytes
 
@@ -18,19 +19,29 @@ SVG = "http://www.w3.org/2000/svg"
 STAFF = 72  # the height of a staff in verovio's page units
 LEFT_MARGIN, RIGHT_MARGIN, TOP_MARGIN = 68, 44, 32
 DRAWING_UNITS = 10  # to a page unit
+HALF_HEAD = 0.15 * STAFF * DRAWING_UNITS
 ROOM_FOR_A_STAFF = 2.6 * STAFF
 
 ElementTree.register_namespace("", SVG)
 
 
+class DrawnPage(NamedTuple):
+    """Places are shares of the page."""
+
+    boxes: list[list[float]]  # for each bar: [bar, left, top, right, bottom]
+    heads: list[tuple[NotePlace, float, float]]  # for each note, if asked for: the middle of its head
+    svg: bytes
+
+
 class Typesetting:
-    def __init__(self, order: Order) -> None:
+    def __init__(self, order: Order, with_heads: bool = False) -> None:
         root = ElementTree.fromstring(musicxml_bytes(Path(order.path)) or b"")
         prepare(root, order.part_id, len(order.numbers), order.bars)
         breaks = "encoded" if order.keep_breaks else "auto"
         if len(order.movements) > 1:
             head_movements(root.findall("part"), order.movements, order.keep_breaks)
             breaks = "encoded" if order.keep_breaks else "smart"
+        self._notes = name_notes(root) if with_heads else {}
         # The print gets smaller where a system would not fit on the page.
         unit = max(STAFF, (count_staves(root) + 0.5) * ROOM_FOR_A_STAFF / order.height)
         self._numbers = order.numbers
@@ -73,6 +84,10 @@ class Typesetting:
 
     def page(self, number: int) -> tuple[list[list[float]], bytes]:
         """For each bar [bar, left, top, right, bottom], in shares of the page; and the picture."""
+        drawn = self.draw(number)
+        return drawn.boxes, gzip.compress(drawn.svg, 3)
+
+    def draw(self, number: int) -> DrawnPage:
         picture = ElementTree.fromstring(self._toolkit.renderToSVG(number))
         drawing = next(child for child in picture if child.tag == f"{{{SVG}}}svg")
         drawing.set("font-family", "Times, 'Times New Roman', 'Liberation Serif', serif")
@@ -90,7 +105,14 @@ class Typesetting:
                 xs = [(x + left) / full_width for x in corners[0::2]]
                 ys = [(y + top) / drawn_height for y in corners[1::2]]
                 boxes.append([bar, *(round(side, 4) for side in (min(xs), min(ys), max(xs), max(ys)))])
-        return boxes, gzip.compress(ElementTree.tostring(picture), 3)
+        heads = []
+        for note in _of_class(drawing, "note", ".//") if self._notes else ():
+            glyph = note.find(f"{{{SVG}}}g[@class='notehead']/{{{SVG}}}use")
+            if glyph is not None and (place := self._notes.get(note.get("id", ""))):
+                x, y = map(float, re.findall(r"-?[\d.]+", glyph.attrib["transform"])[:2])
+                across, down = (x + HALF_HEAD + left) / full_width, (y + top) / drawn_height
+                heads.append((place, round(across, 4), round(down, 4)))
+        return DrawnPage(boxes, heads, ElementTree.tostring(picture))
 
     def _restore_number(self, measure: Element, bar: int) -> None:
         for label in _of_class(measure, "mNum"):

@@ -60,7 +60,7 @@ def read_truth(path: Path, score: Score) -> tuple[UnfoldedPath, ...]:
         starts = [next(rows)[0] for _, rows in groupby(named, key=lambda entry: entry[1])]
         takes = split_before(starts[1:], len(points))
     else:
-        takes = split_takes(score, UnfoldedPath(score, onsets, times, places))
+        takes = split_takes(UnfoldedPath(score, onsets, times, places))
     return tuple(UnfoldedPath(score, onsets, times[take], places[take]) for take in takes)
 
 

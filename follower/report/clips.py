@@ -20,11 +20,12 @@ _NEIGHBOURS = 4  # steps on each side that set the pace at an onset
 _FADE_S = 0.01
 
 
-def playing_clips(alignment: Alignment) -> list[Clip]:
+def playing_clips(alignments: Sequence[Alignment]) -> list[Clip]:
     """The stretches with music, in order and without overlap. Stops inside a take are left out."""
     clips: list[Clip] = []
-    for start, end in _sounding(alignment):
-        start, end = max(start - MARGIN_S, 0), min(end + MARGIN_S, alignment.duration)
+    duration = max(alignment.duration for alignment in alignments)
+    for start, end in sorted(clip for alignment in alignments for clip in _sounding(alignment)):
+        start, end = max(start - MARGIN_S, 0), min(end + MARGIN_S, duration)
         if clips and start <= clips[-1][1]:
             start, end = clips[-1][0], max(end, clips.pop()[1])
         clips.append((round(start, 2), round(end, 2)))

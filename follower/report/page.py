@@ -5,6 +5,7 @@ import hashlib
 import html
 import json
 import subprocess
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from importlib.resources import files
@@ -14,28 +15,32 @@ from tempfile import TemporaryDirectory
 
 from follower._support import children
 from follower._support.overwriting import writing_output
-from follower.alignment.position_log import PositionLog
-from follower.alignment.result import Alignment
 from follower.exports.mixdown import Progress, Sound, mixdown
-from follower.pages.page_map import PageMap
 from follower.report.clips import clipped, playing_clips
-from follower.report.summary import summarize
+from follower.report.summary import Rehearsed, summarize
 
 _RATE = 22_050
-_SCRIPTS = "parts.js", "charts.js", "report.js"
+_SCRIPTS = "parts.js", "zoom.js", "charts.js", "music.js", "lists.js", "report.js"
 
 
 def write_report(
-    path: Path, alignment: Alignment, log: PositionLog, pages: PageMap, sound: Sound, recording: str,
+    path: Path, pieces: Sequence[Rehearsed], sound: Sound, recording: str, live: bool,
     progress: Progress | None = None,
 ) -> None:  # fmt: skip
+    """`live` says that a stand really showed what the pieces say it did."""
     static = files(__package__)
     script = "\n".join(static.joinpath(name).read_text("utf-8") for name in _SCRIPTS)
     before, after = static.joinpath("report.html").read_text("utf-8").split("$sound")
-    clips = playing_clips(alignment)
-    data = summarize(alignment, log, pages) | {"clips": clips}
+    clips = playing_clips([each.alignment for each in pieces])
+    duration = max(each.alignment.duration for each in pieces)
+    data = {
+        "duration": duration,
+        "live": live,
+        "clips": clips,
+        "pieces": [summarize(each) for each in pieces],
+    }
     fields = {
-        "title": html.escape(alignment.score.title or "Rehearsal"),
+        "title": html.escape((len(pieces) == 1 and pieces[0].alignment.score.title) or "Rehearsal"),
         "recording": html.escape(recording),
         "style": static.joinpath("report.css").read_text("utf-8"),
         "data": json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),

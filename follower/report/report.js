@@ -1,16 +1,12 @@
-// The totals, the bars, the lists and the player.
-
-const MOST_REPEATED = 8;
-const BEFORE = 3; // seconds heard before a stop or a turn
+// The totals, the bars, the choice of a take, and the player.
 
 function showTotals() {
   const playing = takes.reduce((sum, take) => sum + take.end - take.start, 0);
   const totals = [
-    [clock(data.duration), "recorded"],
+    [clock(report.duration), "recorded"],
     [clock(playing), "played"],
     [takes.length, takes.length === 1 ? "take" : "takes"],
     [`${passes.filter((times) => times.length).length} of ${data.bars.length}`, "bars"],
-    [data.turns.length, data.turns.length === 1 ? "page turn" : "page turns"],
   ];
   for (const [value, name] of totals) {
     byId("totals").append(element("div", {}, element("dt", {}, name), element("dd", {}, value)));
@@ -23,12 +19,11 @@ function showBars() {
   const stopped = new Set(stops.map((stop) => stop.bar));
   const buttons = data.bars.map(([name, mark], index) => {
     const times = passes[index];
-    let clicks = 0;
     const attributes = {
       class: stopped.has(index + 1) ? "bar stopped" : "bar",
       style: `--heat: ${(times.length - 1) / (most - 1)}`,
       title: `Bar ${name}: played ${counted(times.length, "time")}`,
-      click: () => play(times[clicks++ % times.length].start),
+      click: inTurn(() => times.map((pass) => pass.start)),
     };
     const button = element("button", attributes, mark && element("b", {}, mark), name);
     button.disabled = !times.length;
@@ -42,96 +37,78 @@ function showBars() {
   return buttons;
 }
 
-// Each row is a time to play from, three texts, and perhaps more attributes.
-function showList(id, rows, ifEmpty) {
-  for (const [time, texts, attributes] of rows) {
-    const cells = texts.map((text) => element("span", {}, text));
-    byId(id).append(element("button", { class: "row", click: () => play(time), ...attributes }, ...cells));
-  }
-  if (!rows.length) byId(id).append(element("p", { class: "quiet" }, ifEmpty));
+function showPieces() {
+  if (report.pieces.length < 2) return;
+  byId("title").textContent = data.title;
+  report.pieces.forEach((piece, index) => {
+    byId("pieces").append(element("a", { href: `#${index + 1}`, "aria-current": piece === data }, piece.title));
+  });
+  addEventListener("hashchange", () => location.reload());
 }
 
-function takeRow(take) {
-  const route = take.legs.map((leg) => span(leg[0].bar, leg.at(-1).bar)).join(", ");
-  const tempo = take.tempo ? ` · ♩ = ${Math.round(take.tempo)}` : "";
-  const pick = (picked) => () => byId(`tempo-${take.number}`)?.classList.toggle("picked", picked);
-  const texts = [`Take ${take.number}`, `bars ${route}`, `${clock(take.start)}–${clock(take.end)}${tempo}`];
-  const events = { pointerenter: pick(true), pointerleave: pick(false), focus: pick(true), blur: pick(false) };
-  return [take.start, texts, { style: take.colour, ...events }];
+// Space pauses and goes on. Esc stops, and goes back to where the sound last began.
+function onKey(event) {
+  const ownSpace = event.key === " " && event.target === player;
+  if (![" ", "Escape"].includes(event.key) || ownSpace) return;
+  event.preventDefault(); // or Space would scroll, or press the button that was last clicked
+  if (event.type === "keyup" || event.repeat) return;
+  if (event.key === " " && player.paused) player.play().catch(() => {});
+  else player.pause();
+  if (event.key === "Escape") player.currentTime = begun;
 }
 
-// A written repeat is not practice, so a bar counts once for each take that holds it.
-function repeatedRows() {
-  const bars = passes.map((times, index) => ({ bar: index + 1, count: new Set(times.map((pass) => pass.take)).size }));
-  return runs(bars, (a, b) => a.count === b.count)
-    .filter((run) => run[0].count > 1)
-    .sort((a, b) => b[0].count - a[0].count)
-    .slice(0, MOST_REPEATED)
-    .map((run) => {
-      const [{ bar, count }] = run;
-      const name = `${run.length > 1 ? "bars" : "bar"} ${span(bar, run.at(-1).bar)}`;
-      return [passes[bar - 1][0].start, [`${count}×`, name, `in ${count} of ${takes.length} takes`]];
-    });
-}
+let charts;
 
-function stopRow(stop) {
-  const next = takes[stop.take];
-  const pause = next && Math.round(next.start - stop.time);
-  const after = next ? `then from bar ${barName(next.bars[0].bar)}, ${pause ? `${pause} s later` : "at once"}` : "";
-  const heard = Math.max(stop.start - BEFORE, takes[stop.take - 1].start);
-  return [heard, [clock(stop.time), `in bar ${barName(stop.bar)}`, after]];
-}
-
-const turnRow = ([time, page, bar]) => [time - BEFORE, [clock(time), `to page ${page}`, bar ? `in bar ${barName(bar)}` : ""]];
-
-function unsureRow([start, end]) {
-  const pass = passAt(end + 0.1);
-  return [start, [clock(start), `for ${(end - start).toFixed(1)} s`, pass ? `near bar ${barName(pass.bar)}` : ""]];
-}
-
-function loadSound() {
-  const text = atob(byId("sound").textContent);
-  const bytes = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-  player.src = URL.createObjectURL(new Blob([bytes], { type: "audio/mpeg" }));
-  byId("sound").remove();
+// Shows one take, or with none, all.
+function choose(take) {
+  chosen = take;
+  byId("chosen").value = take?.number ?? 0;
+  markMusic();
+  turnToBar(take?.bars[0].bar);
+  charts.zoom();
 }
 
 function showRehearsal() {
-  loadSound();
+  player.src = URL.createObjectURL(new Blob([decoded(byId("sound").textContent)], { type: "audio/mpeg" }));
+  byId("sound").remove();
   const buttons = showBars();
-  showList("takes", takes.map(takeRow));
-  showList("repeated", repeatedRows(), "No bar came up in more than one take.");
-  showList("stops", stops.map(stopRow), "You never broke off.");
-  showList("turns", data.turns.map(turnRow), "No page was turned.");
-  showList("unsure", data.unsure.map(unsureRow), "It was sure throughout.");
+  showMusic();
+  charts = showCharts();
+  for (const take of takes) {
+    const [first, last] = [take.bars[0].bar, take.bars.at(-1).bar];
+    byId("chosen").append(element("option", { value: take.number }, `Take ${take.number}: ${span(first, last)}`));
+  }
+  byId("chosen").onchange = (event) => choose(takes[event.target.value - 1]);
+  choose();
 
-  let movePlayhead, sounding;
+  let sounding;
   const showTime = () => {
     const time = recordingTime() + RUN_UP + 0.01;
     const latest = passAt(time);
     const pass = latest && time <= takes[latest.take - 1].end ? latest : null;
-    movePlayhead(recordingTime());
-    sounding?.classList.remove("sounding");
-    sounding = pass && buttons[pass.bar - 1];
-    sounding?.classList.add("sounding");
+    charts.movePlayhead(recordingTime());
+    if (pass === sounding) return;
+    for (const node of document.querySelectorAll(".sounding")) node.classList.remove("sounding");
+    for (const node of pass ? [buttons[pass.bar - 1], boxes.get(pass.bar)] : []) node?.classList.add("sounding");
+    turnToBar(pass?.bar);
     byId("now").value = pass ? `Bar ${barName(pass.bar)} · take ${pass.take}` : "";
+    sounding = pass;
   };
-  const draw = () => {
-    movePlayhead = drawRoute();
-    if (data.beats_known) drawTempo();
-    showTime();
-  };
-  draw();
-  addEventListener("resize", draw);
+  begun = player.currentTime = soundTime(takes[0].start - RUN_UP);
+  addEventListener("resize", charts.redraw);
   for (const event of ["timeupdate", "seeking"]) player.addEventListener(event, showTime);
+  for (const event of ["keydown", "keyup"]) addEventListener(event, onKey);
 }
 
 if (!data.beats_known) {
   byId("tempo").previousElementSibling.textContent = "The beats could not be read from the pages, so the tempo is not known.";
   byId("tempo").remove();
 }
+for (const node of document.querySelectorAll(report.live ? ".simulated" : ".live")) node.remove();
+byId("own-pages").hidden = data.has_pdf;
+showPieces();
 showTotals();
+showLists();
 byId("nothing").hidden = takes.length > 0;
 if (takes.length) showRehearsal();
-else for (const section of document.querySelectorAll("section, footer")) section.remove();
+else for (const node of document.querySelectorAll(".hindsight, footer")) node.remove();

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from follower.alignment.position_log import PositionLog, live_alignment
 from follower.alignment.result import Alignment, Take
 from follower.demo.performance import perform
 from follower.pages.page_map import PageMap
@@ -89,26 +88,3 @@ def test_a_single_onset_and_no_take_at_all():
     assert [(n.start, n.note.start) for n in one_take(score, [2], [5]).notes()] == [(2, 5)]
     silent = Alignment(score, 1, ())
     assert [p.bar for p in silent.positions()] == [None] * 50
-    assert (
-        live_alignment(score, PositionLog(silent.positions())).takes
-        == live_alignment(score, PositionLog()).takes
-        == ()
-    )
-
-
-def test_takes_are_read_back_from_a_run_through_a_flicker_and_a_waver(rehearsal, minuet):
-    positions = list(rehearsal.alignment.positions())
-    positions[200:210] = [p._replace(quarters=60.0) for p in positions[200:210]]
-    positions[400:405] = [p._replace(quarters=p.quarters - 1) for p in positions[400:405]]
-    found = live_alignment(minuet, PositionLog(positions))
-    assert [b[:2] for b in found.bars()] == [b[:2] for b in rehearsal.alignment.bars()]
-    assert [b.start for b in found.bars()] == pytest.approx(
-        [b.start for b in rehearsal.alignment.bars()], abs=0.2
-    )
-
-
-@pytest.mark.parametrize("state", [State.WAITING, State.SEARCHING])
-def test_a_stop_ends_a_take_even_if_the_playing_goes_on_from_there(minuet, aligned, state):
-    alignment = aligned(minuet, perform(minuet, 1, last_bar=4), perform(minuet, 1, first_bar=5, begin=15))
-    positions = [p if p.state is State.FOLLOWING else p._replace(state=state) for p in alignment.positions()]
-    assert [take.places[0] for take in live_alignment(minuet, PositionLog(positions)).takes] == [0, 12]

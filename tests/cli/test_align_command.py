@@ -2,17 +2,21 @@
 
 import csv
 import json
+import re
 from contextlib import closing
 
+import numpy as np
 import pytest
 import soundfile
 import soxr
+from printed_kit import MINUET_PDF
 
 from follower.cli.main import run
 from follower.config.settings import PieceSettings
 from follower.daemon.journal import Recorder
 from follower.daemon.pieces import plan_piece
 from follower.daemon.steps import Lost, Opened
+from follower.events import ChoosePiece, NextPage
 
 
 def test_the_manuals_commands(manual_commands, rehearsal, tmp_path, capsys):
@@ -57,6 +61,33 @@ def test_a_recorded_run_is_aligned(rehearsal, command, tmp_path, second_rate):
     limits = "--truth", rehearsal.truth, "--at-least", "within_100_ms=0.95"
     status, out, _ = command("align", tmp_path / "takes", *limits)
     assert status == 0 and "bars 1-10;" in out and "bars 7-20;" in out
+
+
+def report_in(path):
+    return json.loads(re.search('application/json">(.*?)</script>', path.read_text())[1])
+
+
+@pytest.mark.parametrize("verb", ["align", "replay"])
+def test_a_recorded_set_list_gets_a_report_with_the_turns_that_were_made(rehearsal, command, tmp_path, verb):
+    ((rate, samples),) = rehearsal.sound()
+    pause, silence = round(rehearsal.alignment.takes[1].times[0] - 1) * rate, np.zeros((70 * rate, 1), "f4")
+    plans = [plan_piece(PieceSettings(score)) for score in (rehearsal.score, MINUET_PDF)]
+    with closing(Recorder(tmp_path / "takes", plans)) as recorder:
+        recorder.send(
+            [Opened(rate, 1), samples[:pause], NextPage(), silence, ChoosePiece("2"), samples[pause:]]
+        )
+    assert command(verb, tmp_path / "takes", "--report", tmp_path / "r.html")[0] == 0
+    data = report_in(tmp_path / "r.html")
+    first, second = data["pieces"]
+    assert data["live"] and first["turns"][-1] == [pause / rate, 3, 10, True]
+    assert [[take["bars"][-1][0] for take in piece["takes"]] for piece in data["pieces"]] == [[10], [20]]
+    assert second["takes"][0]["start"] == pytest.approx(rehearsal.alignment.takes[1].times[0] + 70, abs=0.1)
+    assert second["music"][0]["type"] == "image/jpeg"
+
+    # What a set list cannot have, the command in the message gives.
+    option = ("--notes", tmp_path / "n.csv") if verb == "align" else ("--truth", rehearsal.truth)
+    status, _, err = command(verb, tmp_path / "takes", *option)
+    assert status == 1 and command(*err.split("as in follower ")[1].split(), *option)[0] == 0
 
 
 def test_a_report_needs_ffmpeg_and_says_so_before_the_work(rehearsal, command, tmp_path, monkeypatch):

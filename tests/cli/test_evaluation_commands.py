@@ -48,8 +48,9 @@ def test_a_report_of_a_recorded_run(rehearsal, tmp_path):
     assert run(["replay", str(tmp_path / "runs"), *PAGES, "--report", str(tmp_path / "report.html")]) == 0
     page = (tmp_path / "report.html").read_text()
     data = json.loads(re.search('application/json">(.*?)</script>', page)[1])
-    assert [take["bars"][-1][0] for take in data["takes"]] == [10, 20]
-    assert [page for _, page, _ in data["turns"]] == [2, 3]
+    assert [take["bars"][-1][0] for take in data["pieces"][0]["takes"]] == [10, 20]
+    assert [turn[1] for turn in data["pieces"][0]["turns"]] == [2, 3]
+    assert not data["live"]  # these are not the pages with which it was recorded
     assert (
         len(page) > 6000 * sum(end - start for start, end in data["clips"]) > 100_000
     )  # the sound is inside
