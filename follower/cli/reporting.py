@@ -15,7 +15,7 @@ from follower.report.stand_log import Shown, StandLog
 from follower.report.summary import Rehearsed
 
 # A stand moves on some seconds into the next piece, or when the player notices that it has not.
-_BEFORE_S, _AFTER_S = 60.0, 10.0
+_BEFORE_S = 60.0
 
 
 def follow_again(playing: Playing) -> StandLog:
@@ -37,8 +37,7 @@ def align_pieces(playing: Playing, stand: StandLog) -> Iterator[tuple[int, Align
     """Each piece that came up on the stand, by its index, aligned with that stretch of the playing."""
     for index, shown in sorted(stand.pieces.items()):
         if len(times := shown.positions.times) or len(stand.pieces) == 1:
-            start = max(times[0] - _BEFORE_S, 0.0) if len(times) else 0.0
-            end = min(times[-1] + _AFTER_S, stand.time) if len(times) else 0.0
+            start, end = (max(times[0] - _BEFORE_S, 0.0), times[-1]) if len(times) else (0.0, 0.0)
             plan = playing.plans[index]
             with Console().task(f"Aligning {plan.piece.score.title}") as progress:
                 alignment = playing.align(plan, progress, (float(start), float(end)))

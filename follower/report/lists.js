@@ -88,7 +88,7 @@ function turnRow([time, page, bar, byHand]) {
 const lasting = (start, end) => `for ${Math.max(end - start, 0.1).toFixed(1)} s`;
 
 function doubtRow([start, end], word) {
-  const pass = passAt(start);
+  const pass = passAt(start + RUN_UP);
   const inTake = pass && start <= takes[pass.take - 1].end;
   const other = data.other_music.some(([from, to]) => start <= to && from <= end);
   const where = inTake ? `in bar ${barName(pass.bar)}` : other ? "during other music" : "outside the takes";

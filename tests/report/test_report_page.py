@@ -131,7 +131,7 @@ def test_slips_are_marked_on_their_note_heads_for_each_take(show, rehearsal, pdf
     alignment = with_slips(rehearsal.alignment, {(1, 7, 1): 1, (2, 7, 1): 1, (1, 3, 2): None})
     page = show(alignment, piece=planned(SCORE_PATH, *pdfs))
     ((bar, words, times),) = rows(page, "trouble")
-    assert (bar, times) == ("bar 7", "2 of 2 times") and words.startswith("G4 for F♯4 (2×)")
+    assert (bar, times) == ("bar 7", "2 of 2 times") and words.startswith("G4 for F♯4 (2\u00d7)")
     assert (page.locator(".mark.wrong").count(), page.locator(".mark.missed").count()) == (5, 1)
     expect(page.locator(".sheet img").first).not_to_have_js_property("naturalWidth", 0)
     page.add_style_tag(content=".mark, .box, footer { visibility: hidden }")
