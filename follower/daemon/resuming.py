@@ -1,4 +1,4 @@
-"""A note on disk of the piece that a set list is in. It is left behind only by a crash."""
+"""A note on disk of the piece that a set list is in, and of muted cues. Only a crash leaves it behind."""
 
 import hashlib
 import os
@@ -9,7 +9,7 @@ from contextlib import suppress
 import platformdirs
 
 from follower._support.files import write_atomically
-from follower.events import Event, Piece, PieceChanged
+from follower.events import CuesAhead, Event, Piece, PieceChanged
 
 MOST_AGE_SECONDS = 6 * 3600  # an older note is from another evening
 
@@ -20,19 +20,27 @@ class ResumeNote:
     def __init__(self, pieces: Sequence[Piece]) -> None:
         files = b"\0".join(os.fsencode(piece.path.resolve()) for piece in pieces)
         self._path = platformdirs.user_state_path("follower") / "resume" / hashlib.sha256(files).hexdigest()
+        self._noted = 0, False
 
-    def left_behind(self) -> int:
-        """The index of the piece in which an earlier run crashed, or 0."""
+    def left_behind(self) -> tuple[int, bool]:
+        """The index of the piece in which an earlier run crashed, or 0; and whether its cues were muted."""
         with suppress(OSError, ValueError):
             if time.time() - self._path.stat().st_mtime < MOST_AGE_SECONDS:
-                return int(self._path.read_text())
-        return 0
+                index, muted = map(int, self._path.read_text().split())
+                return index, bool(muted)
+        return 0, False
 
     def send(self, events: Sequence[Event]) -> None:
+        before = index, muted = self._noted
         for event in events:
             if isinstance(event, PieceChanged):
-                self._path.parent.mkdir(parents=True, exist_ok=True)
-                write_atomically(self._path, str(event.index))
+                index = event.index
+            elif isinstance(event, CuesAhead):
+                muted = event.muted
+        if (index, muted) != before:
+            self._noted = index, muted
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(self._path, f"{index} {muted:d}")
 
     def close(self) -> None:
         pass

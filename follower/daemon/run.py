@@ -18,7 +18,7 @@ from follower.daemon.setlist import SetList
 from follower.daemon.steps import Source, Step
 from follower.daemon.stopping import Stop
 from follower.daemon.viewing import Viewing
-from follower.events import ChoosePiece, Event, Notice, Output
+from follower.events import ChoosePiece, Event, MuteCues, Notice, Output
 from follower.outputs.console import Console
 from follower.outputs.terminal import Terminal
 from follower.outputs.trace import Trace, is_trace
@@ -101,7 +101,11 @@ class Run:
             yield None
             return
         note = ResumeNote([plan.piece for plan in self._plans])
-        if index := note.left_behind():
+        index, muted = note.left_behind()
+        if muted:
+            self._inbox.submit(MuteCues(True))
+            self.say("Cues are muted, as they were when the last run broke off.")
+        if index:
             self._inbox.submit(ChoosePiece(str(index + 1)))
             self.say(f"Resuming at piece {index + 1}, where the last run broke off.")
         yield note

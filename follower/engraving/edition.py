@@ -1,11 +1,13 @@
 """MusicXML made ready for the engraver: all parts or one, with bars that can be found again."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from follower.engraving.barring import fill_bars
 from follower.engraving.directions import align_jump_signs, copy_barlines, copy_directions, spell_signs
 from follower.engraving.measures import staves_of
+from follower.engraving.movements import head_movements
 from follower.engraving.shorthand import redraw_shorthand
 from follower.errors import FollowerError
 
@@ -27,7 +29,14 @@ class Order:
     transpose: int = 0  # semitones
 
 
-def prepare(root: Element, part_id: str | None, bar_count: int, kept_bars: int) -> None:
+def prepare(
+    root: Element,
+    part_id: str | None,
+    bar_count: int,
+    kept_bars: int,
+    movements: Sequence[int] = (1,),
+    keep_breaks: bool = False,
+) -> None:
     """Change a partwise score in place."""
     written = root.findall("part")
     parts = fill_bars(written, bar_count)
@@ -47,6 +56,8 @@ def prepare(root: Element, part_id: str | None, bar_count: int, kept_bars: int) 
     if kept is not None:
         copy_directions(parts, kept)
         _keep_only(root, kept)
+    if movements[1:]:
+        head_movements(shown, movements, keep_breaks)
     redraw_shorthand(shown, gather_all_rests=kept is not None)
     for element in root.iterfind(".//measure//*[@id]"):
         if element.tag not in ("instrument", "midi-instrument"):

@@ -21,9 +21,8 @@ def head_movements(parts: Sequence[Element], first_bars: Sequence[int], keep_bre
         if bar > 1 and measure.find("print[@new-page='yes']") is None:
             measure.insert(0, Element("print", {"new-system": "yes"}))
         if not any(_NUMBERED.match(words.text or "") for words in measure.iter("words")):
-            title = nested(
-                "direction", "direction-type", "rehearsal", text=f"Movement {number}", enclosure="none"
-            )
+            title = nested("direction", "direction-type", "words", text=f"Movement {number}")
+            title[0][0].attrib.update({"font-weight": "bold", "font-style": "normal"})
             title.set("placement", "above")
             first = next((at for at, child in enumerate(measure) if child.tag in ("note", "forward")), 0)
-            measure.insert(first, title)
+            measure.insert(first, title)  # after the tempo, so that it is drawn above that

@@ -10,7 +10,6 @@ from xml.etree.ElementTree import Element
 import verovio
 
 from follower.engraving.edition import BAR_ID, Order, count_staves, prepare
-from follower.engraving.movements import head_movements
 from follower.engraving.note_ids import NotePlace, name_notes
 from follower.errors import FollowerError
 from follower.score.load import musicxml_bytes
@@ -36,11 +35,8 @@ class DrawnPage(NamedTuple):
 class Typesetting:
     def __init__(self, order: Order, with_heads: bool = False) -> None:
         root = ElementTree.fromstring(musicxml_bytes(Path(order.path)) or b"")
-        prepare(root, order.part_id, len(order.numbers), order.bars)
-        breaks = "encoded" if order.keep_breaks else "auto"
-        if len(order.movements) > 1:
-            head_movements(root.findall("part"), order.movements, order.keep_breaks)
-            breaks = "encoded" if order.keep_breaks else "smart"
+        prepare(root, order.part_id, len(order.numbers), order.bars, order.movements, order.keep_breaks)
+        breaks = "encoded" if order.keep_breaks else "smart" if order.movements[1:] else "auto"
         self._notes = name_notes(root) if with_heads else {}
         # The print gets smaller where a system would not fit on the page.
         unit = max(STAFF, (count_staves(root) + 0.5) * ROOM_FOR_A_STAFF / order.height)

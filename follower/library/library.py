@@ -121,6 +121,8 @@ class Library:
                 entries = [self._member(number, id) for number, id in enumerate(setlist.pieces, 1)]
         else:
             entry = self.catalogue.find(asked.get("piece"))
+            if self._asked.get("piece") == entry.id and self._asked["record"] and self.player.running:
+                asked = self._asked  # going back to a piece does not end its recording
             asked, title, entries = (
                 {"piece": entry.id, "record": bool(asked.get("record"))},
                 entry.title,

@@ -24,6 +24,8 @@ class Meter:
         self._peak = FLOOR_DB, 0.0  # and when it came
         self._rate = 0
         self._kept: list[Samples] | None = None  # during a sound check
+        self._checks = 0
+        self._findings: list[Record] = []  # of the last one
         self._lock = threading.Lock()
 
     def level(self) -> float:
@@ -31,20 +33,23 @@ class Meter:
         peak, when = self._peak
         return max(peak - _FALL_DB_A_SECOND * (time.monotonic() - when), FLOOR_DB)
 
-    def begin_check(self) -> None:
+    def begin_check(self) -> Record:
+        """Returns the number of this `check`."""
         with self._lock:
-            self._kept = []
+            self._kept, self._findings, self._checks = [], [], self._checks + 1
+            return {"check": self._checks}
 
     def check(self) -> Record:
-        """How far the sound check is: a `prompt` and the share `done`, and once at its end the `findings`."""
+        """The latest sound `check`: a `prompt` and the share `done`, or at its end the `findings`."""
         with self._lock:
-            if (kept := self._kept) is None:
-                return {}
-            if (done := self._done(kept)) < 1:
+            kept, rate, check = self._kept, self._rate, {"check": self._checks}
+            if kept is not None and (done := self._done(kept)) < 1:
                 prompt = "Stay quiet" if done < QUIET_SHARE else "Now play your loudest passage"
-                return {"prompt": prompt, "done": done}
-            self._kept, rate = None, self._rate
-        return {"findings": [finding._asdict() for finding in assess(np.concatenate(kept), rate)]}
+                return check | {"prompt": prompt, "done": done}
+            self._kept = None
+        if kept:  # outside the lock, for which the input must not wait
+            self._findings = [finding._asdict() for finding in assess(np.concatenate(kept), rate)]
+        return check | {"findings": self._findings or None}
 
     def take(self, step: Step | None) -> None:
         if isinstance(step, MidiBlock):

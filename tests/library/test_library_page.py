@@ -111,7 +111,9 @@ def test_a_set_list_is_made_turned_through_cued_and_resumed(server, folder, stan
     receiver.wait_for("cue", "A")
     ended(library.process, signal.SIGKILL)
     expect(page.locator("#state")).to_have_text("Disconnected")
-    Served(server, folder).until(title="Sunday", present="Minuet", state="waiting")
+    library = Served(server, folder)
+    library.until(title="Sunday", present="Minuet", state="waiting")
+    wait_until(lambda: library.ask("cues.json", url=library.url.removesuffix("library/"))[1]["muted"])
 
 
 def test_a_scan_is_cropped_and_without_a_microphone_its_pages_still_show(server, folder, stand):

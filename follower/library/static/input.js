@@ -8,11 +8,11 @@ const POLL_MS = 80;
 
 const queue = inOrder();
 const chosen = () => JSON.parse(element("device").value || "{}");
-let checking = false;
+let checking = 0; // the number of the sound check that is awaited
 let watching = false;
 
 function offer({ microphones, keyboards, chosen }) {
-  const options = [["The computer's usual microphone", {}]];
+  const options = [["The usual microphone", {}]];
   options.push(...microphones.map((device) => [device, { device }]));
   options.push(...keyboards.map((midi_in) => [`${midi_in} (MIDI keyboard)`, { midi_in }]));
   const name = chosen.midi_in ?? chosen.device;
@@ -21,21 +21,21 @@ function offer({ microphones, keyboards, chosen }) {
   if (at < 0) at = options.push([`${name} (not connected)`, chosen]) - 1;
   element("device").replaceChildren(...options.map(([words, input]) => new Option(words, JSON.stringify(input))));
   element("device").selectedIndex = at;
-  reset();
+  element("check").disabled = Boolean(chosen.midi_in);
 }
 
 function reset() {
-  checking = false;
+  checking = 0;
   write("prompt", "");
   element("findings").replaceChildren();
   element("check").disabled = Boolean(chosen().midi_in);
 }
 
-function show({ level, problem, prompt, done, findings }) {
+function show({ level, problem, prompt, check, done, findings }) {
   element("level").style.transform = `scaleX(${level / FLOOR_DB})`;
   element("meter").ariaValueNow = Math.round(level);
   complain(problem);
-  if (!checking) return;
+  if (!checking || check < checking) return;
   if (problem) return reset();
   if (prompt) write("prompt", `${prompt}… ${Math.round(100 * done)}%`);
   if (!findings) return;
@@ -68,6 +68,5 @@ element("device").onchange = () => {
 };
 element("check").onclick = action(async () => {
   reset();
-  await ask("check", {});
-  checking = true;
+  checking = (await ask("check", {})).check;
 });

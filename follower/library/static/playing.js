@@ -1,6 +1,6 @@
 // Starting a piece, and the bar at the foot of the page that shows what is being played.
 
-import { element, write } from "../../static/dom.js";
+import { element, make, write } from "../../static/dom.js";
 import { change, settings } from "../../static/settings.js";
 import { STATE_WORDS } from "../../static/states.js";
 import { action, ask, complain, pause, sentence } from "./api.js";
@@ -25,16 +25,26 @@ export async function play(what, address = "play") {
   [starting, requests] = [true, requests + 1];
 }
 
+/** The demo's stand is shown within the library, so that a newcomer sees both. */
+function showPreview(wanted) {
+  const section = element("preview-section");
+  if (section.hidden === !wanted) return;
+  section.hidden = !wanted;
+  section.replaceChildren(wanted ? make("iframe", { id: "preview", src: "../", title: "The stand", allow: "fullscreen" }) : "");
+}
+
 function show() {
   const { title, present, state, bar, notice, problem, shown, record, demo, piece } = now;
+  showPreview(demo && shown && state !== "disconnected");
   element("now").hidden = !state;
   if (!state) return;
   const ended = state === "stopped" || state === "disconnected";
   const facts = [record && !ended && "Recording", demo && "Synthesized demo", bar && `Bar ${bar}`];
+  const silent = state === "waiting" && notice.includes("digital silence") && "The microphone may be muted";
   element("now").dataset.state = problem ? "no-input" : state;
   write("now-title", present && present !== title ? `${title}: ${present}` : (title ?? ""));
   write("now-state", problem && state === "stopped" ? "Not listening" : STATE_WORDS[state]);
-  const detail = state === "preparing" || state === "no-input" ? notice : facts.filter(Boolean).join(" · ");
+  const detail = (notice && (state === "preparing" || state === "no-input") ? [notice] : [...facts, silent]).filter(Boolean).join(" · ");
   write("now-detail", problem ? sentence(problem) : detail);
   write("now-stop", ended ? "Close" : "Stop");
   element("now-stand").hidden = !shown;
@@ -53,7 +63,7 @@ async function watch() {
     if (asOf === requests) {
       now = answer;
       show();
-      if (starting && now.shown && !now.problem) location.assign("../");
+      if (starting && now.shown && !now.problem && !now.demo) location.assign("../");
       else if (now.state !== before.state && now.state !== "disconnected") refresh().catch(() => {});
       starting &&= now.state === "preparing" && !now.shown;
     }

@@ -17,6 +17,7 @@ export function editSetList({ id, name, pieces }) {
   write("remove-setlist", "Remove");
   show();
   open("setlist");
+  if (id) element("setlist-name").blur(); // or a tablet's keyboard would cover the list
 }
 
 function show() {

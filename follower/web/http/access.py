@@ -16,7 +16,8 @@ from follower.errors import FollowerError
 
 _PAGE_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self'; "
-    "connect-src 'self' ws://{host}; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    "connect-src 'self' ws://{host}; base-uri 'none'; form-action 'none'; "
+    "frame-src 'self'; frame-ancestors 'self'"
 )
 # An engraving holds a score's text. Even opened by itself it can run nothing and fetch nothing.
 _PICTURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; font-src data:; sandbox"
