@@ -24,11 +24,13 @@ _SETTLED = 2 * FRAMES_PER_SECOND  # the present one, before listening for the ot
 
 # How long nothing is followed after the last note, before the next piece is shown:
 _ENDED = 3 * FRAMES_PER_SECOND
+_ENDED_UNHEARD = 6 * FRAMES_PER_SECOND  # a faint last note is often missed
 _ENDED_AT_AN_OPEN_REPEAT = 8 * FRAMES_PER_SECOND  # it may be the breath between two verses
 
 _TRIAL = 6 * FRAMES_PER_SECOND  # of music, after which a candidate that is not sure makes room for another
-_MOST_CANDIDATES = 12  # each costs as much time as the piece that is followed
+_MOST_CANDIDATES = 24  # each costs as much time as the piece that is followed
 _LIKELY, _UNLIKELY = 0.8, 0.1  # the chance of a jump
+_NEARLY = 2.0  # quarters before the last note, where the position may stop if that is not heard
 _LAST_BARS = 2  # in these, a player's turn past the last page is meant for the next piece
 
 
@@ -147,12 +149,13 @@ class SetList:
         """The frames without music that end the piece here. None before its last note, or a verse to come."""
         place, length = (position.quarters or 0) + EPSILON, self.piece.score.length - EPSILON
         for end, last_note in self._last_notes[self.index].items():
-            if position.heard and last_note <= place <= end + 2 * EPSILON:
+            if last_note - _NEARLY <= place <= end + 2 * EPSILON:
                 ways = [(to, odds) for at, to, odds in position.ways if last_note < at <= end + EPSILON]
                 again = sum(odds for to, odds in ways if to < length)
                 stops = end >= length or sum(odds for to, odds in ways if to >= length) > _LIKELY
                 if stops and again <= _LIKELY:
-                    return _ENDED if again < _UNLIKELY else _ENDED_AT_AN_OPEN_REPEAT
+                    wait = _ENDED if position.heard and place >= last_note else _ENDED_UNHEARD
+                    return wait if again < _UNLIKELY else _ENDED_AT_AN_OPEN_REPEAT
         return None
 
     def _choose_candidates(self) -> None:

@@ -140,10 +140,10 @@ class Library:
     def play_demo(self) -> None:
         """Add the bundled piece, and follow a synthesized performance of it, aloud."""
         with incoming(self.catalogue, "Minuet in G.musicxml", SCORE_PATH.stat().st_size) as draft:
-            entry, is_new = add(self.catalogue, shutil.copyfile(SCORE_PATH, draft))
-        if is_new:  # or a large screen would hold the whole piece, and never turn
-            self.catalogue.choose(entry, replace(entry.choices, keep_breaks=True))
-        job = Job(entry.title, self._settings, [self.catalogue.find(entry.id)], _demo_source)
+            entry, _ = add(self.catalogue, shutil.copyfile(SCORE_PATH, draft))
+        # The player's own choices are not this performance's. With short pages, a large screen turns too.
+        entry = replace(entry, record={"choices": {"title": entry.title, "keep_breaks": True}}, problem="")
+        job = Job(entry.title, self._settings, [entry], _demo_source)
         self._begin(job, {"demo": True})
 
     def stop(self) -> None:

@@ -100,7 +100,7 @@ def test_a_breath_before_a_repeat_is_not_the_end(tunes, repeats, seconds):
     assert order(events_of([piece, tunes[1]], sound(piece), silence(seconds))) == [0]
 
 
-@pytest.mark.parametrize("room", [12, 2])
+@pytest.mark.parametrize("room", [24, 2])
 def test_any_piece_is_found_by_ear(tunes, room, monkeypatch):
     monkeypatch.setattr("follower.daemon.setlist._MOST_CANDIDATES", room)
     events = events_of([*tunes[:3], FIRST], silence(1), sound(FIRST, last_bar=24))

@@ -171,7 +171,8 @@ def test_the_guards_hold_for_the_library_and_its_guests(server, folder, tmp_path
         library.ask("pieces", url=guest)
 
 
-def test_the_demo_plays_in_the_library(server, folder):
-    library = Served(server, folder, "--demo")
-    library.until(title="Minuet in G", demo=True, state="following")
+def test_the_demo_plays_in_the_library(server, folder, stand):
+    page = stand(Served(server, folder, "--demo").url)
+    expect(page.frame_locator("#preview").locator("#state")).to_have_text("Following")
+    expect(page.locator("#now")).to_contain_text("Synthesized demo")
     assert [file.name for file in folder.glob("*.*")] == ["Minuet in G.musicxml"]
