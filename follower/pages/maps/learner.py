@@ -1,14 +1,19 @@
 """Learning where a PDF's pages begin, from a player who plays it through and turns by hand."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from follower.events import Piece
 from follower.pages.maps.editor import MapEditor
 from follower.pages.maps.files import MapFiles
 from follower.pages.maps.pdf_pages import Entries, PdfPages, movement_start
 from follower.position import Position, State
+
+if TYPE_CHECKING:
+    from follower.events import Piece
 
 OPENING_BARS = 4  # of a movement: if playing begins in one of these, the page on the stand begins it
 CLOSING_BARS = 2
