@@ -17,10 +17,10 @@ _AGE_WEIGHTS = 1.0, 1.0, 0.7
 _LEAST_CHANCE = 0.02
 _RISE_WEIGHT = 1.0  # the network also answers to the noise of a key or bow, which comes before the tone
 _SPREAD_S = 0.04  # of the tracker's own times
-_LAG_S = 0.01  # from the start of a frame to its middle
+_LAG_S = 0.007  # from the start of a frame to an onset in it
 _EVEN_SHARE = 0.65  # how far a vague onset moves towards the time that its neighbours imply
 _EVEN_S = 0.08  # one that lies much further from that time is meant to be uneven
-_VAGUE_S = 0.008
+_VAGUE_S = 0.003  # the spread from which an onset counts as vague
 
 
 def refine_onsets(take: Take, log: PitchLog, starts: Float64s, bands: Indices) -> Take:
