@@ -58,6 +58,8 @@ class Listener:
         self._transpose = transpose = arguments.transpose(transpose)
         self.parts = parts = arguments.parts(score, parts)
         reference, progress = arguments.reference(score, reference), arguments.progress(progress)
+        if reference and not midi:
+            score, parts = reference.complete(score, parts)
         self.navigator = Navigator(score, arguments.route(route))
         segments, notes = cut_segments(score, self.navigator.jumps, parts, transpose or 0)
         self.observations: ObservationModel

@@ -1,14 +1,15 @@
 """A real performance as the reference: how each segment sounded in it, and how long it took."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from follower._support.arrays import Float64s
 from follower.reference.rendering import Profiles
 from follower.reference.segments import Segments
-from follower.score.model import EPSILON
+from follower.score.model import EPSILON, Note, Part, Score
 
+_OTHERS = Part("the others", 48)  # strings
 _LOCAL_EVENTS = 15  # the span whose median tempo tells a hesitation from rubato
 _RUBATO = 0.7  # of log duration; what lies further from that median is not expected to happen again
 
@@ -20,6 +21,17 @@ class EarlierTake:
     places: Float64s
     paces: Float64s  # log of the seconds a quarter, until the next place
     profiles: Profiles  # at written pitch
+    # What else was played: rows of place, quarters and written pitch.
+    others: Float64s = field(default_factory=lambda: np.empty((0, 3)))
+
+    def complete(self, score: Score, parts: tuple[int, ...]) -> tuple[Score, tuple[int, ...]]:
+        """The score and the parts that play, with one more part for the other players, if any were heard."""
+        if not len(self.others):
+            return score, parts
+        part = len(score.parts)
+        added = [Note(start, length, int(pitch), part) for start, length, pitch in self.others.tolist()]
+        notes = tuple(sorted([*score.notes, *added], key=lambda note: note.start))
+        return replace(score, parts=(*score.parts, _OTHERS), notes=notes), parts and (*parts, part)
 
     def replace(self, segments: Segments, profiles: Profiles, transpose: int) -> tuple[Segments, Profiles]:
         """The synthesized reference stays only where this take did not play."""

@@ -57,6 +57,27 @@ def test_an_earlier_take_teaches_a_tempo_change_that_is_not_written(tmp_path):
     assert taught < 0.7 * error_after_the_change()
 
 
+@pytest.mark.parametrize("alone", [False, True], ids=["with others", "alone"])
+def test_an_earlier_take_teaches_what_the_others_play(tmp_path, alone):
+    duet = tune(range(10))
+    low = [note for note in duet.notes if note.part]
+    chords = [replace(note, pitch=note.pitch + step) for note in low for step in (7, 16)]
+    band = replace(duet, notes=tuple(sorted([*duet.notes, *chords], key=lambda note: note.start)))
+    own = replace(duet, notes=tuple(note for note in duet.notes if not note.part))
+    soundfile.write(tmp_path / "earlier.wav", sound_of(own if alone else band, slips=0)[0], RATE)
+    take = learn_take(own, tmp_path / "earlier.wav")
+    right = [
+        any(n.pitch == pitch and n.start <= place < n.end for n in low + chords)
+        for place, _, pitch in take.others
+    ]
+    assert not right if alone else len(right) > 50 and np.mean(right) > 0.8
+    samples, truth = sound_of(band, slips=0, tempo=110)
+    alignment = align(own, samples, RATE, reference=take)
+    true_times = {onset.quarters: onset.time for onset in truth}
+    assert [timed.note for timed in alignment.notes()][-30:] == list(own.notes)[-30:]
+    assert np.median([abs(timed.start - true_times[timed.note.start]) for timed in alignment.notes()]) < 0.03
+
+
 def test_a_recording_of_something_else_is_no_reference(tmp_path):
     soundfile.write(tmp_path / "other.wav", sound_of(tune(range(500, 508)))[0], RATE)
     with pytest.raises(FollowerError, match="not heard"):
