@@ -34,12 +34,12 @@ def stand(browser, opened):
     """Opens the viewer in a tab. A script error, or anything that its policy blocks, fails the test."""
     errors = []
 
-    def open_stand(url, size=TABLET, script="", **settings):
+    def open_stand(url, size=TABLET, script="", layout="one", **settings):
         page = opened(browser.new_context(viewport=size, has_touch=True)).new_page()
         page.set_default_timeout(1000 * PATIENCE)
         page.on("pageerror", errors.append)
         page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
-        stored = json.dumps(json.dumps(settings))
+        stored = json.dumps(json.dumps({"layout": layout, **settings} if layout else settings))
         page.add_init_script(f"if (origin !== 'null') sessionStorage.follower ??= {stored}; {script}")
         page.goto(url)
         return page

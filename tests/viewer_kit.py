@@ -15,7 +15,16 @@ from PIL import Image, ImageDraw
 from rig import PATIENCE
 
 from follower.errors import FollowerError
-from follower.events import GoTo, PageChanged, Piece, PieceChanged, Refused, StateChanged, TurnSpread
+from follower.events import (
+    Commanded,
+    GoTo,
+    PageChanged,
+    Piece,
+    PieceChanged,
+    Refused,
+    StateChanged,
+    TurnSpread,
+)
 from follower.pages.maps.choosing import find_page_map
 from follower.position import Position, State
 from follower.score.load import load_score
@@ -115,13 +124,14 @@ class Daemon:
         self.score, self.pages, self.page = piece.score, piece.pages, piece.pages.number(1)
         self.send(PieceChanged(index, piece), PageChanged(self.page))
 
-    def turn_to(self, page):
+    def turn_to(self, page, by_hand=False):
         previous, self.page = self.page, page
-        self.send(PageChanged(page, previous))
+        self.send(PageChanged(page, previous, by_hand))
 
     def _obey(self, command):
         if isinstance(command, TurnSpread):
-            self.turn_to(self.pages.turned(self.page, command.by, command.width))
+            self.send(Commanded(command))
+            self.turn_to(self.pages.turned(self.page, command.by, command.width), by_hand=True)
         try:
             if isinstance(command, GoTo):
                 find_bar(self.score, command.bar)

@@ -36,6 +36,7 @@ from follower.events import (
 )
 from follower.inputs.midi_block import MIDI_RATE, MidiBlock
 from follower.inputs.performance import Block
+from follower.pages.pedal import Pedal
 from follower.position import FRAMES_PER_SECOND, Position, State
 from follower.score.names import find_bar
 
@@ -131,6 +132,7 @@ class Session:
             self._events.append(BarChanged(bar, self._setlist.piece.score.bars[bar - 1].number))
         if page != self._page:
             self._events.append(PageChanged(page, self._page, by_hand))
+            self._pedal.note_turn(0 if by_hand else page - self._page, self._frames / FRAMES_PER_SECOND)
         self._bar, self._page, self._state = bar, page, state
 
     def _show_cues_ahead(self) -> None:
@@ -145,7 +147,7 @@ class Session:
     def _begin_piece(self) -> None:
         piece, page = self._setlist.piece, self._setlist.follower.page
         self._events += [PieceChanged(self._setlist.index, piece), PageChanged(page)]
-        self._page, self._bar = page, None
+        self._page, self._bar, self._pedal = page, None, Pedal()
         self._cues = CueControl(piece) if piece.cues else None
         self._tuning = None
         self._was_sure = False
@@ -191,10 +193,10 @@ class Session:
                 follower.go_to(bar)
                 if self._cues:
                     self._cues.go_to(bar)
-            case NextPage():
-                self._turn(1, 1)
-            case PreviousPage():
-                self._turn(-1, 1)
+            case NextPage() | PreviousPage():
+                by = 1 if isinstance(command, NextPage) else -1
+                if not self._pedal.is_same_turn(by, self._frames / FRAMES_PER_SECOND):
+                    self._turn(by, 1)
             case TurnTo(page):
                 follower.turn_to(page)
             case TurnSpread(by, width):

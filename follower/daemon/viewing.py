@@ -40,7 +40,8 @@ class Viewing:
         def progress(path: Path, done: int, count: int) -> None:
             nonlocal preview
             if not preview:
-                preview = self.viewer().preview(next(iter(pdfs_of(settings.pieces[0])), path))
+                first = settings.pieces[0]
+                preview = self.viewer().preview(next(iter(pdfs_of(first)), path), score=first.score)
                 self.invite(console)
             preview(f"Reading {path.name}: {done} of {counted(count, 'page')}. They turn by hand meanwhile.")
             console.reading(path, done, count)

@@ -27,6 +27,7 @@ class Order:
     keep_breaks: bool = False
     movements: tuple[int, ...] = (1,)  # the first bar of each
     transpose: int = 0  # semitones
+    least_rows: int = 0  # if given, the size is a screen's, and each page is one line for a row of it
 
 
 def prepare(

@@ -40,11 +40,11 @@ def _serve(order: Order) -> None:
         return
     typesetting = Typesetting(order)
     first_bars = typesetting.first_bars()
-    answers = {0: _answer(first_bars=first_bars)}
+    answers = {0: _answer(first_bars=first_bars, rows=typesetting.rows)}
     _send(answers[0])
     for number in map(int, sys.stdin):
-        boxes, picture = typesetting.page(number)
-        answers[number] = _answer(picture, boxes=boxes)
+        places, picture = typesetting.page(number)
+        answers[number] = _answer(picture, places=places)
         if len(answers) > len(first_bars):  # now, since this process is ended once it has answered
             cached.remember(b"".join(answers[each] for each in sorted(answers)))
         _send(answers[number])

@@ -20,7 +20,7 @@ SPARE = 4  # finished engravings that no stand shows, kept for a tablet that is 
 @dataclass(frozen=True)
 class EngravedPage:
     bars: range
-    boxes: list[list[float]]
+    places: dict[str, Any]  # of its bars and notes, as `Typesetting.page` gives them
     gzipped_svg: bytes
 
 
@@ -30,6 +30,7 @@ class Engraving:
     def __init__(self, order: Order, slots: asyncio.Semaphore, changed: Callable[[], None]) -> None:
         self.folder = f"engraved/{secrets.token_hex(8)}"
         self.pages: PageMap | None = None
+        self.rows = 0  # of the screen, if each page is one line
         self.error = ""
         self._engraved: dict[int, EngravedPage] = {}
         self._wanted: list[int] = []
@@ -66,6 +67,7 @@ class Engraving:
         try:
             layout, _ = await _ask(child, asdict(order))
             self.pages = PageMap((1, *layout["first_bars"][1:]), order.bars)
+            self.rows = layout["rows"]
             self._changed()
             remaining = dict.fromkeys(range(1, self.pages.count + 1))
             while remaining:
@@ -73,7 +75,7 @@ class Engraving:
                 number = next(iter(self._wanted or remaining))
                 fields, picture = await _ask(child, number)
                 del remaining[number]
-                self._engraved[number] = EngravedPage(self.pages.bars_of(number), fields["boxes"], picture)
+                self._engraved[number] = EngravedPage(self.pages.bars_of(number), fields["places"], picture)
                 self._progress.set()
         finally:
             with suppress(ProcessLookupError):

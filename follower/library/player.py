@@ -175,13 +175,17 @@ class Player:
     def _plan(self, job: Job) -> tuple[Settings, list[Plan]]:
         """Read the scores. Meanwhile the stands show the first piece, if it is printed."""
         announce: Callable[[str], None] | None = None
+        folder = job.entries[0].folder if job.entries else None
 
         def progress(path: Path, done: int, count: int) -> None:
             nonlocal announce
             if job.stop.asked:
                 raise _Cancelled
             if not announce and path == settings.pieces[0].score:
-                announce, job.shown = self._viewing.viewer().preview(path, settings.pieces[0].title), True
+                announce, job.shown = (
+                    self._viewing.viewer().preview(path, settings.pieces[0].title, folder),
+                    True,
+                )
             job.notice = f"Reading the music: {done} of {counted(count, 'page')}."
             if announce:
                 announce(f"{job.notice} They turn by hand meanwhile.")
@@ -192,7 +196,9 @@ class Player:
             plans = plan_run(settings, progress=progress)
         except FollowerError as error:
             if len(pieces) == 1 and job.entries[0].kind in PRINTED:
-                announce = announce or self._viewing.viewer().preview(pieces[0].score, pieces[0].title)
+                announce = announce or self._viewing.viewer().preview(
+                    pieces[0].score, pieces[0].title, folder
+                )
                 job.shown = True
             if announce:
                 announce(f"These pages turn only by hand: {error}.")

@@ -63,6 +63,16 @@ def render_page(path: Path, page: int, width: int, height: int, rotation: int = 
     return jpeg.getvalue()
 
 
+def page_aspect(path: Path, page: int, rotation: int = 0) -> float:
+    """The height of a page over its width, once it is turned clockwise by `rotation` degrees."""
+    if is_images(path):
+        width, height = PageImages(path).picture(page, _PRINT_PIXELS).size
+    else:
+        with open_pdf(path) as document:
+            width, height = document.get_page_size(page - 1)
+    return width / height if rotation % 180 else height / width
+
+
 def _pdf_picture(path: Path, page: int, width: int, height: int) -> Image.Image:
     with open_pdf(path) as document:
         try:

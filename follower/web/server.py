@@ -154,12 +154,17 @@ class Viewer:
         self._later(partial(self._hub.show, state))
         return ViewerOutput(self._hub, state, self._later)
 
-    def preview(self, pdf: Path, title: str = "") -> Callable[[str], None]:
-        """Show pages whose music is not known yet, to be turned by hand. Returns a setter for the notice."""
+    def preview(
+        self, pdf: Path, title: str = "", folder: Path | None = None, score: Path | None = None
+    ) -> Callable[[str], None]:
+        """Show pages whose music is not known yet, to be turned by hand. Returns a setter for the notice.
+
+        The piece's `folder` in a library, or else its `score` if that is another file, says where marks go.
+        """
         from follower.pages.pdf import count_pages
 
-        score = Score(title or plain(pdf.stem), (), (Bar("", 0.0, 4.0),), (), notated=False)
-        piece = Piece(score, pdf, pages_by_hand(score, count_pages(pdf)), pdf)
+        blank = Score(title or plain(pdf.stem), (), (Bar("", 0.0, 4.0),), (), notated=False)
+        piece = Piece(blank, score or pdf, pages_by_hand(blank, count_pages(pdf)), pdf, folder=folder)
         state = ViewerState([piece], lambda command: None, lambda line: None)
         self._later(partial(self._hub.show, state))
         return lambda notice: self._later(partial(self._hub.announce, state, notice))

@@ -52,7 +52,8 @@ class Drawn:
     def __init__(self, path, part):
         self.score = load_score(path)
         numbers = tuple(bar.number for bar in self.score.bars)
-        boxes, picture = Typesetting(Order(str(path), part, numbers, len(numbers), 34, 40)).page(1)
+        places, picture = Typesetting(Order(str(path), part, numbers, len(numbers), 34, 40)).page(1)
+        boxes = places["boxes"]
         self.bars = [box[0] for box in boxes]
         self.picture = ElementTree.fromstring(gzip.decompress(picture))
 

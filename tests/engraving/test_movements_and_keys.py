@@ -11,7 +11,8 @@ from follower.events import KeyHeard
 
 def engraved(path, bars, part=None, **how):
     order = Order(str(path), part, tuple(map(str, range(bars))), bars, 30, 60, **how)
-    boxes, picture = Typesetting(order).page(1)
+    places, picture = Typesetting(order).page(1)
+    boxes = places["boxes"]
     return {bar: box for bar, *box in boxes}, gzip.decompress(picture).decode()
 
 

@@ -21,6 +21,7 @@ def pages_of(order):
     """The boxes and the texts of each page."""
     typesetting = Typesetting(order)
     pages = [typesetting.page(number) for number in range(1, len(typesetting.first_bars()) + 1)]
+    pages = [(places["boxes"], picture) for places, picture in pages]
     assert [boxes[0][0] for boxes, _ in pages] == typesetting.first_bars()
     pictures = [ElementTree.fromstring(gzip.decompress(picture)) for _, picture in pages]
     texts = [span.text for picture in pictures for span in picture.iterfind(".//{*}tspan") if span.text]

@@ -58,8 +58,6 @@ def test_half_turns_and_strips_are_cut_between_systems(serve, stand, watch):
     bars = whole.request.get(f"{daemon.viewer.url}{folder}/1/bars").json()
     upper, lower = (system.box for system in piece.pages.layout.pages[0].systems)
     assert upper.bottom - 0.01 < bars["cut"][0] < bars["cut"][1] < lower.top + 0.01
-    top, bottom = bars["boxes"][0][5:]
-    assert upper.top - 2 * bars["staff"] < top < upper.top < upper.bottom < bottom < lower.top
 
 
 def test_each_stand_shows_its_own_pdf(serve, watch, tmp_path):
@@ -69,6 +67,7 @@ def test_each_stand_shows_its_own_pdf(serve, watch, tmp_path):
     mine.until("status", page="2 / 5")
     daemon.play(12)
     mine.until("status", page="3 / 5")
+    mine.send(turn=1)  # this one only joins the turn just made
     mine.send(turn=1)
     assert daemon.command() == LookAt(range(17, 25))
     assert mine.until("status", page="4 / 5") and first.until("status", page="1 / 4")

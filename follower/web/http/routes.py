@@ -11,6 +11,7 @@ from follower.pages.maps.pdf_pages import PdfPages
 from follower.pages.pdf import render_page
 from follower.web.http.access import Access
 from follower.web.http.cues import CueRoutes
+from follower.web.http.marks import MarkRoutes
 from follower.web.paging.boxes import describe_bars
 from follower.web.stands.hub import Hub
 
@@ -44,6 +45,7 @@ class Routes:
                 web.get(f"{pdf}/bars", self._pdf_bars),
                 web.get(f"{pdf}/{{width:{_NUMBER}}}x{{height:{_NUMBER}}}", self._pdf_picture),
                 *CueRoutes(self._hub).routes(root),
+                *MarkRoutes(self._hub).routes(root),
                 web.static(f"{root}/static", STATIC),
             ]
         )
@@ -80,7 +82,7 @@ class Routes:
 
     async def _engraved_bars(self, request: web.Request) -> web.StreamResponse:
         page = await self._engraved(request)
-        bars = {"boxes": page.boxes, "last": page.bars.stop - 1, "exact": True}
+        bars = {**page.places, "last": page.bars.stop - 1, "exact": True}
         return web.json_response(bars, headers=_FOR_THIS_RUN)
 
     async def _engraved_picture(self, request: web.Request) -> web.StreamResponse:

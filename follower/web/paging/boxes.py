@@ -1,12 +1,13 @@
 """Where the bars and systems lie on a PDF's page, as fractions from its top left."""
 
-from itertools import pairwise
+from itertools import groupby, pairwise
+from statistics import median
 from typing import Any, NamedTuple
 
 from follower.pages.maps.pdf_pages import PdfPages
-from follower.score.omr.layout import BarLayout, PageLayout
+from follower.score.omr.layout import BarLayout
 
-_REACH = 1.6  # staff heights above and below a system, for ledger lines, dynamics and words
+_REACH = 1.4  # staff heights above and below a system, for ledger lines, dynamics and words
 
 
 class HalfCut(NamedTuple):
@@ -20,8 +21,8 @@ class HalfCut(NamedTuple):
 def describe_bars(pages: PdfPages, number: int) -> dict[str, Any]:
     """A page's bars for a stand. Each box is [bar, left, top, right, bottom].
 
-    If the page was read, the boxes are `exact`, and each ends with the top and bottom of a strip that shows
-    its system. `staff` is then the height of a staff, and `cut` the heights between which to halve it.
+    If the page was read, the boxes are `exact`. `staff` is then the height of a staff, and `cut` the heights
+    between which to halve it.
     """
     bars, placed = pages.bars_on(number), _placed(pages, number)
     if not (placed and pages.layout):
@@ -29,18 +30,43 @@ def describe_bars(pages: PdfPages, number: int) -> dict[str, Any]:
     page = pages.layout.pages[number - 1]
     staff = page.systems[0].staves[0]
     height = staff.bottom - staff.top
-    bands = [_band(page, index, height) for index in range(len(page.systems))]
     firsts = [placed[0], *(each for before, each in pairwise(placed) if each[1].box != before[1].box)]
-    lowest = max(bands[printed.system][1] for _, printed in placed)
+    lowest = min(max(printed.box.bottom for _, printed in placed) + 2 * _REACH * height, 1.0)
     cut = half_cut(pages, number) or HalfCut(0, lowest, lowest)
     margin = 0.3 * (cut.bottom - cut.top)  # ledger lines have little ink, so a cut must keep clear of them
     return {
-        "boxes": [[bar, *printed.box, *bands[printed.system]] for bar, printed in firsts],
+        "boxes": [[bar, *printed.box] for bar, printed in firsts],
         "last": placed[-1][0],
         "exact": True,
         "staff": height,
         "cut": [cut.top + margin, cut.bottom - margin],
     }
+
+
+class PrintedLines(NamedTuple):
+    """The systems of a PDF. The sizes are those of a usual one, as fractions of its page."""
+
+    starts: list[tuple[int, int]]  # the page and first written bar of each
+    width: float
+    height: float  # with its margins
+    staff: float
+
+
+def printed_lines(pages: PdfPages) -> PrintedLines | None:
+    """None unless every page with music was read."""
+    starts, sizes = [], []
+    for number in pages.numbers:
+        if pages.unknown or not pages.layout or not (placed := _placed(pages, number)):
+            return None
+        if any(printed.page != number for _, printed in placed):
+            return None  # a taught entry overrules the reading
+        for index, bars in groupby(placed, lambda each: each[1].system):
+            box, staves = pages.layout.pages[number - 1].systems[index]
+            staff = staves[0].bottom - staves[0].top
+            starts.append((number, next(bars)[0]))
+            sizes.append((box.right - box.left, box.bottom - box.top + 2 * _REACH * staff, staff))
+    width, height, staff = map(median, zip(*sizes, strict=True))
+    return PrintedLines(starts, width, height, staff)
 
 
 def half_cut(pages: PdfPages, number: int) -> HalfCut | None:
@@ -69,17 +95,6 @@ def _placed(pages: PdfPages, number: int) -> list[tuple[int, BarLayout]]:
     if not pages.layout:
         return []
     return [(bar, printed) for bar in pages.bars_on(number) if (printed := pages.layout.bars[bar - 1])]
-
-
-def _band(page: PageLayout, index: int, staff: float) -> tuple[float, float]:
-    """The top and bottom of a system with its margins, which stop short of the staves above and below."""
-    box = page.systems[index].box
-    column = [each.box for each in page.systems if each.box.left < box.right and box.left < each.box.right]
-    above = max((other.bottom for other in column if other.bottom <= box.top), default=-1.0)
-    below = min((other.top for other in column if other.top >= box.bottom), default=2.0)
-    top = box.top - min(_REACH * staff, 0.65 * (box.top - above))
-    bottom = box.bottom + min(_REACH * staff, 0.65 * (below - box.bottom))
-    return round(max(top, 0.0), 4), round(min(bottom, 1.0), 4)
 
 
 def _guess_boxes(bars: range) -> list[list[float]]:

@@ -19,6 +19,11 @@ _WORDS = {
 }
 
 
+def jump_words(score: Score) -> dict[tuple[float, float], str]:
+    """What each jump is called, by its origin and target."""
+    return {(jump.origin, jump.target): _WORDS.get(jump.kind, "Cut") for jump in score.jumps}
+
+
 @dataclass(frozen=True)
 class OpenJump:
     approach: range  # the bars that lead up to it
@@ -33,7 +38,7 @@ class OpenJumpFinder:
 
     def __init__(self, score: Score) -> None:
         self._score = score
-        self._words = {(jump.origin, jump.target): _WORDS.get(jump.kind, "Cut") for jump in score.jumps}
+        self._words = jump_words(score)
         self._open_jump: OpenJump | None = None
         self._visible = range(0)
 

@@ -8,6 +8,7 @@ from follower.events import LookAt, Piece, Submit, TurnPiece
 from follower.pages.page_map import PageMap
 from follower.pages.turner import Turner
 from follower.position import Position
+from follower.web.paging.open_jumps import WARNING_BARS
 from follower.web.paging.spreads import Layout, Page, Spread, bars_in, pages_of, spreads_of
 
 
@@ -40,8 +41,27 @@ class PageSource(ABC):
     def turn_by_hand(self, by: int) -> None: ...
 
 
-class OwnPages(PageSource):
+class PrivatePages(PageSource):
     """Pages of one stand alone. A turn by hand tells the tracker where to look."""
+
+    @abstractmethod
+    def open_at(self, bar: int) -> None:
+        """A fresh start at a written bar."""
+
+    @abstractmethod
+    def follow(self, position: Position) -> None: ...
+
+    @abstractmethod
+    def step(self, by: int) -> None:
+        """A turn by hand, of which the tracker already knows."""
+
+    @abstractmethod
+    def turn_to(self, bar: int) -> None:
+        """Follow another stand that was turned by hand to a written bar."""
+
+
+class OwnPages(PrivatePages):
+    """Whole spreads or halves, turned by the daemon's rule."""
 
     def __init__(
         self,
@@ -56,20 +76,39 @@ class OwnPages(PageSource):
         super().__init__(folder, pages, layout)
         self._spreads, self._due = spreads_of(pages, layout)
         self._turner = Turner(piece.score, self._due, piece.lead)
+        self._page = 1  # the spread that is shown; in half turns it may lag behind the turner's
         self._submit = submit
         self._page_count, self._per_page = page_count, pictures_per_page
 
     def open_at(self, bar: int) -> None:
-        self._turner.open_at(self._due.page_of(bar))
+        self._page = self._due.page_of(bar)
+        self._turner.open_at(self._page)
 
     def bookmark(self) -> int:
-        return self._due.first_bars[self._turner.page - 1]
+        return self._due.first_bars[self._page - 1]
 
     def follow(self, position: Position) -> None:
-        self._turner.update(position)
+        page = self._turner.update(position)
+        if self.layout is Layout.HALF and position.bar:
+            # Where halves are shorter than the lead, the one that is being played must stay.
+            while (
+                page > self._page
+                and 0 < bars_in(self._spreads[page - 1]).start - position.bar <= WARNING_BARS
+            ):
+                page -= 1
+        self._page = page
 
     def step(self, by: int) -> None:
-        self._turner.turn_to(self._turner.page + by)
+        self._turn(self._page + by)
+
+    def turn_to(self, bar: int) -> None:
+        self._turn(
+            max((at for at, each in enumerate(self._spreads, 1) if each[0].bars.start <= bar), default=1)
+        )
+
+    def _turn(self, page: int) -> None:
+        self._turner.turn_to(page)
+        self._page = self._turner.page
 
     def turn_by_hand(self, by: int) -> None:
         if self.spread(by):
@@ -79,7 +118,7 @@ class OwnPages(PageSource):
             self._submit(TurnPiece(by))
 
     def spread(self, ahead: int = 0) -> Spread:
-        index = self._turner.page + ahead - 1
+        index = self._page + ahead - 1
         return self._spreads[index] if 0 <= index < len(self._spreads) else ()
 
     def spread_for(self, bar: int) -> Spread:
@@ -87,7 +126,7 @@ class OwnPages(PageSource):
 
     def page_label(self) -> str:
         numbers = [-(-page.picture // self._per_page) for page in self.spread()]
-        return _label(numbers, self._page_count)
+        return page_label(numbers, self._page_count)
 
 
 class PageOwner(Protocol):
@@ -119,11 +158,11 @@ class SharedPages(PageSource):
         return self._around(picture) if picture else ()
 
     def page_label(self) -> str:
-        return _label([page.picture for page in self.spread()], self.last_picture)
+        return page_label([page.picture for page in self.spread()], self.last_picture)
 
     def _around(self, picture: int) -> Spread:
         return tuple(Page(each, self._map.bars_on(each)) for each in self._map.spread(picture, self._width))
 
 
-def _label(numbers: list[int], count: int | None) -> str:
+def page_label(numbers: list[int], count: int | None) -> str:
     return "\N{EN DASH}".join(map(str, dict.fromkeys(numbers))) + (f" / {count}" if count else "")

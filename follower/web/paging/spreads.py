@@ -1,4 +1,4 @@
-"""How pages are put on a screen: one, two side by side, or in halves that are replaced by turns."""
+"""How pages are put on a screen: line by line, one, two side by side, or in halves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from follower.web.paging.boxes import middle_bar
 
 
 class Layout(StrEnum):
+    ROLLING = "rolling"
     ONE = "one"
     TWO = "two"
     HALF = "half"
@@ -18,7 +19,7 @@ class Layout(StrEnum):
 
 @dataclass(frozen=True)
 class Page:
-    """A picture, or half of one, and the written bars on it."""
+    """A picture, or a half or a line of one, and the written bars on it."""
 
     picture: int
     bars: range
@@ -31,6 +32,12 @@ def pages_of(page_map: PageMap) -> list[Page]:
     """The pages that have bars."""
     numbers = map(page_map.number, range(1, page_map.count + 1))
     return [Page(number, bars) for number in numbers if (bars := page_map.bars_on(number))]
+
+
+def lines_of(starts: Sequence[tuple[int, int]], bar_count: int) -> list[Page]:
+    """The lines that begin with these pictures and written bars."""
+    stops = [*(bar for _, bar in starts[1:]), bar_count + 1]
+    return [Page(picture, range(bar, stop)) for (picture, bar), stop in zip(starts, stops, strict=True)]
 
 
 def halved(pdf: PdfPages) -> list[Page]:

@@ -1,5 +1,6 @@
 """The connected stands, and the run that they show. The stands stay when the run is replaced."""
 
+import asyncio
 from collections.abc import Sequence
 
 from aiohttp import web
@@ -18,6 +19,7 @@ class Hub:
         self.stands: set[Stand] = set()
         self.pool = EngravingPool(self.review_sources)
         self.has_library = False
+        self.saving_marks = asyncio.Lock()
         self._shared = shared
 
     async def serve(self, socket: web.WebSocketResponse) -> None:

@@ -3,9 +3,10 @@
 from typing import Any
 
 from follower.pages.maps.editor import MapEditor
-from follower.position import Position
+from follower.position import Position, State
 from follower.score.model import EPSILON, Score
-from follower.web.paging.open_jumps import OpenJump
+from follower.web.paging.open_jumps import WARNING_BARS, OpenJump
+from follower.web.paging.rolling import RollingPages
 from follower.web.paging.sources import PageSource
 from follower.web.paging.spreads import Layout, bars_in
 
@@ -15,12 +16,58 @@ MOST_AHEAD = 6  # pictures; a tablet holds each as a bitmap the size of its scre
 CURSOR_STEPS = 32  # to a bar
 
 
-def describe_pages(source: PageSource, open_jump: OpenJump | None, score: Score) -> Json:
+def describe_rows(source: RollingPages, score: Score) -> Json:
+    """The line in each row, the row where reading begins, and the pictures to draw ahead."""
+    spread = source.spread()
+    targets = [
+        source.spread_for(score.bar_at(jump.target))[0]
+        for jump in score.jumps
+        if any(score.bar_before(jump.origin) in line.bars for line in (*spread, *source.spread(1)[:3]))
+    ]
+    pictures = [source.pages[row.line].picture for row in source.rows if row]
+    likely = dict.fromkeys(line.picture for line in (*source.spread(1), *targets, *source.spread(-1)))
+    return {
+        "folder": source.folder,
+        "layout": source.layout,
+        "pictures": list(dict.fromkeys(pictures)),
+        "rows": [
+            row
+            and {"line": row.line, "label": row.label and _label(row.label, row.bar, score), "bar": row.bar}
+            for row in source.rows
+        ],
+        "top": source.top,
+        "zoom": source.zoom,
+        "last": source.last_picture,
+        "strips": [],
+        "uncovered": [],
+        "ahead": [picture for picture in likely if picture not in pictures][: 3 * len(source.rows)],
+    }
+
+
+def find_tail(source: PageSource, position: Position | None, score: Score) -> tuple[int, int] | None:
+    """While the player finishes a page that was turned: the bar being played, and the first after it."""
+    if not (position and position.bar and position.state is State.FOLLOWING and source.folder):
+        return None
+    bar, visible = position.bar, bars_in(source.spread())
+    if bar in visible or not visible or not source.picture_of(bar):
+        return None
+    ways = [(visible.start - 1, visible.start)]
+    ways += [(score.bar_before(origin), score.bar_at(target)) for origin, target, _ in position.ways]
+    return next(((bar, to) for last, to in ways if 0 <= last - bar < WARNING_BARS and to in visible), None)
+
+
+def _label(word: str, bar: int, score: Score) -> str:
+    return f"{word}: bar {score.bars[bar - 1].number}"
+
+
+def describe_pages(
+    source: PageSource, open_jump: OpenJump | None, score: Score, tail: tuple[int, int] | None = None
+) -> Json:
     """The pictures on the screen, the strips over them, and the pictures to draw ahead."""
     spread = source.spread()
     visible = bars_in(spread)
     strips = [
-        {"label": f"{word}: bar {score.bars[bar - 1].number}", "bar": bar, "picture": picture}
+        {"label": _label(word, bar, score), "bar": bar, "picture": picture}
         for word, bar in (open_jump.targets if open_jump else ())
         if bar not in visible and (picture := source.picture_of(bar))
     ]
@@ -40,6 +87,7 @@ def describe_pages(source: PageSource, open_jump: OpenJump | None, score: Score)
         "swapped": swapped,
         "last": source.last_picture,
         "strips": strips,
+        "tail": tail and {"picture": source.picture_of(tail[0]), "bar": tail[0], "next": tail[1]},
         "uncovered": [*open_jump.approach, *(bar for _, bar in open_jump.targets)]
         if open_jump and strips
         else [],

@@ -9,8 +9,16 @@ from aiohttp import WSMsgType, web
 
 from follower.engraving.pool import EngravingPool
 from follower.events import ChoosePiece, GoTo, Pause, Resume
+from follower.web.paging.rolling import RollingPages
 from follower.web.paging.spreads import Layout, bars_in
-from follower.web.stands.messages import Json, describe_pages, describe_place, describe_teaching
+from follower.web.stands.messages import (
+    Json,
+    describe_pages,
+    describe_place,
+    describe_rows,
+    describe_teaching,
+    find_tail,
+)
 from follower.web.state.client_view import ENGRAVING, ClientView, Setup
 from follower.web.state.viewer_state import ViewerState
 
@@ -79,7 +87,7 @@ class Stand:
                 "width": int() | float() as width,
                 "height": int() | float() as height,
             }:
-                self._setup = Setup(show, Layout(layout), _side(width), _side(height))
+                self._setup = Setup(show, Layout(layout), screen_side(width), screen_side(height))
                 if self._view:
                     self._view.setup = self._setup
                 self._set_up()
@@ -90,14 +98,13 @@ class Stand:
         if not (view := self._view):
             return {"status": {"state": _STOPPED, "page": "", "bookmark": None, "notice": ""}}
         viewer, source = view.viewer, view.source
-        spread, learner, score = source.spread(), viewer.learner, viewer.piece.score
-        open_jump = view.open_jumps.update(viewer.position, bars_in(spread))
-        if self._pages[0] != (source, spread, open_jump):
-            self._pages = ((source, spread, open_jump), describe_pages(source, open_jump, score))
+        learner, score = viewer.learner, viewer.piece.score
+        marks = viewer.marks.get((viewer.index, view.shown)) if source.folder and view.shown else None
         return {
             "piece": {
                 "titles": [piece.score.title for piece in viewer.pieces],
                 "index": viewer.index,
+                "run": viewer.run,
                 "choices": [choice.name for choice in viewer.choices[viewer.index]],
                 "shown": view.choice(viewer.index).name,
                 "shared": self._shared,
@@ -106,7 +113,11 @@ class Stand:
                 "movements": [[each.title, each.bars.start] for each in viewer.movements[viewer.index]],
                 "movement": score.bars[(viewer.bar or 1) - 1].movement - 1,
             },
-            "pages": {**self._pages[1], "awaited": view.notice == ENGRAVING and not source.folder},
+            "pages": {
+                **self._describe_pages(view),
+                "awaited": view.notice == ENGRAVING and not source.folder,
+            },
+            "lines": source.lines if isinstance(source, RollingPages) else [],
             "status": {
                 "state": _STOPPED if viewer.ended else viewer.state or "preparing",
                 "page": source.page_label(),
@@ -115,18 +126,34 @@ class Stand:
                 or viewer.notice
                 or (learner.editor.advice if learner else view.notice),
             },
+            "marks": {"name": marks.name, "revision": marks.revision} if marks else {"name": ""},
             "teaching": describe_teaching(learner.editor, viewer.page) if learner else {"page": None},
             "place": describe_place(viewer.position, viewer.bar, score),
         }
+
+    def _describe_pages(self, view: ClientView) -> Json:
+        """The last description is used again while it holds."""
+        source, position, score = view.source, view.viewer.position, view.viewer.piece.score
+        shown: object
+        if isinstance(source, RollingPages):
+            if self._pages[0] != (shown := (source, tuple(source.rows), source.top)):
+                self._pages = shown, describe_rows(source, score)
+        else:
+            spread, tail = source.spread(), find_tail(source, position, score)
+            open_jump = view.open_jumps.update(position, bars_in(spread))
+            if self._pages[0] != (shown := (source, spread, open_jump, tail)):
+                self._pages = shown, describe_pages(source, open_jump, score, tail)
+        return self._pages[1]
 
 
 def _obey(view: ClientView, message: object) -> None:
     viewer, learner = view.viewer, view.viewer.learner
     match message:
-        case {"bookmark": int(bar), "title": viewer.piece.score.title}:
-            view.bookmark = bar
+        case {"bookmark": int(bar), "title": viewer.piece.score.title, **rest}:
+            if rest.get("run", viewer.run) == viewer.run:  # after a reload, a new run begins afresh
+                view.bookmark = bar
         case {"turn": 1 | -1 as by}:
-            view.source.turn_by_hand(int(by))
+            view.turn_by_hand(int(by))
         case {"goto": str(name)}:
             view.submit(GoTo(name))
         case {"begins": str(name)} if learner:
@@ -143,6 +170,6 @@ def _obey(view: ClientView, message: object) -> None:
             view.submit(ChoosePiece(str(number)))
 
 
-def _side(staves: float) -> float:
+def screen_side(staves: float) -> float:
     """Rounded, so that screens of much the same size share an engraving."""
     return round(2 * min(max(staves, SMALLEST_SCREEN), LARGEST_SCREEN)) / 2

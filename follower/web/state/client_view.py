@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 from follower.engraving.edition import Order
 from follower.engraving.pool import Engraving, EngravingPool
 from follower.events import Command
+from follower.pages.pedal import Pedal
 from follower.position import Position, State
 from follower.web.paging.open_jumps import OpenJumpFinder
-from follower.web.paging.sources import OwnPages, PageOwner, PageSource, SharedPages
-from follower.web.paging.spreads import Layout, Page, bars_in, halved, pages_of
+from follower.web.paging.rolling import RollingPages, least_rows, rolling_pdf
+from follower.web.paging.sources import OwnPages, PageOwner, PageSource, PrivatePages, SharedPages
+from follower.web.paging.spreads import Layout, Page, halved, pages_of
 from follower.web.state.choices import Choice, Kind
 
 if TYPE_CHECKING:
@@ -41,6 +43,9 @@ class ClientView:
         self.source: PageSource = self._numbers()
         self.engravings: list[Engraving] = []  # those that it shows or waits for
         self.open_jumps = OpenJumpFinder(viewer.piece.score)
+        self._rolled_for: Setup | None = None  # what the rows of a PDF were fitted to
+        self.shown: Choice | None = None  # of `source`, which stays up while another is engraved
+        self._pedal = Pedal()
         self.notice = ""
         self.command: Command | None = None  # the last that this stand gave
         self.refusal = ""  # why the session refused it
@@ -50,15 +55,44 @@ class ClientView:
         self.viewer.submit(command)
 
     def follow(self, position: Position) -> None:
-        if isinstance(self.source, OwnPages):
+        if isinstance(self.source, PrivatePages):
+            before = self.source.bookmark()
             self.source.follow(position)
+            self._note_turn(self.source.bookmark() - before)
+
+    def follow_page(self, which: int, previous: int, page: int) -> None:
+        """The shared page of one of the piece's PDFs, or the default page, has turned by itself."""
+        if isinstance(self.source, SharedPages) and self.choice(self.viewer.index).pdf == which:
+            self._note_turn(
+                0 if any(each.picture == previous for each in self.source.spread()) else page - previous
+            )
+
+    def follow_hand(self, which: int, bar: int) -> None:
+        """Another stand turned one of the piece's PDFs by hand, to a written bar."""
+        choice = self.choice(self.viewer.index)
+        if isinstance(self.source, PrivatePages) and (choice.kind, choice.pdf) == (Kind.PDF, which):
+            self.source.turn_to(bar)
+
+    def turn_by_hand(self, by: int) -> None:
+        if self._pedal.is_same_turn(by, self.viewer.time):
+            return
+        source, before, choice = self.source, self.source.bookmark(), self.choice(self.viewer.index)
+        source.turn_by_hand(by)
+        if isinstance(source, PrivatePages) and choice.kind is Kind.PDF and source.bookmark() != before:
+            for view in self.viewer.views - {self}:
+                view.follow_hand(choice.pdf, source.spread()[0].bars.start)
 
     def step(self, by: int) -> None:
-        if isinstance(self.source, OwnPages):
+        """A turn by hand for every stand."""
+        if isinstance(self.source, PrivatePages) and not self._pedal.is_same_turn(by, self.viewer.time):
             self.source.step(by)
 
+    def _note_turn(self, by: int) -> None:
+        if by:
+            self._pedal.note_turn(by, self.viewer.time)
+
     def open_at(self, bar: int) -> None:
-        if isinstance(self.source, OwnPages):
+        if isinstance(self.source, PrivatePages):
             self.source.open_at(bar)
 
     def choice(self, index: int) -> Choice:
@@ -71,19 +105,21 @@ class ClientView:
         """Show what the setup asks for. Until that is engraved, the present pages stay."""
         viewer = self.viewer
         if self._index != viewer.index:
-            self._index, self.bookmark = viewer.index, None
+            self._index, self.bookmark, self._pedal = viewer.index, None, Pedal()
             self.source, self.open_jumps = self._numbers(), OpenJumpFinder(viewer.piece.score)
         if not self.setup:
             return
         self.engravings = [each for each in self.engravings if each.folder == self.source.folder][:1]
-        self.notice = ""
+        self.notice, before = "", self.source
         match self.choice(viewer.index).kind:
             case Kind.NUMBERS:
                 self.source = self._numbers()
             case Kind.PDF:
-                self._show_pdf(self.setup.layout)
+                self._show_pdf(self.setup)
             case Kind.ENGRAVED:
                 self._show_engraving(self.setup)
+        if self.source is not before:
+            self.shown = self.choice(viewer.index)
         # The rest of the set list is engraved ahead, one piece at a time.
         for index in (*range(viewer.index + 1, len(viewer.pieces)), *range(viewer.index)):
             if self.choice(index).kind is Kind.ENGRAVED:
@@ -94,10 +130,17 @@ class ClientView:
     def _numbers(self) -> PageSource:
         return SharedPages("", Layout.ONE, self.viewer.piece.pages, self.viewer)
 
-    def _show_pdf(self, layout: Layout) -> None:
-        viewer, which = self.viewer, self.choice(self.viewer.index).pdf
+    def _show_pdf(self, setup: Setup) -> None:
+        viewer, which, layout = self.viewer, self.choice(self.viewer.index).pdf, setup.layout
         folder, (_, pages) = f"pdf/{viewer.run}/{viewer.index}/{which}", viewer.piece.pdfs[which]
         self.notice = pages.warning
+        if layout is Layout.ROLLING and not viewer.learner:
+            if (folder, layout, setup) == (self.source.folder, self.source.layout, self._rolled_for):
+                return
+            if source := rolling_pdf(folder, viewer.piece, which, self.submit, setup.width, setup.height):
+                self._rolled_for = setup
+                self._open(source)
+                return
         if layout is Layout.HALF and (halves := halved(pages)):
             self._show_own(folder, halves, layout, pages.pdf_count)
             return
@@ -118,7 +161,12 @@ class ClientView:
             is_long = len(score.notes) >= LONG_SCORE_NOTES and len(score.bars) > 2 * PREVIEW_BARS
             if is_long and not self.source.folder and self._place() <= PREVIEW_BARS // 2:
                 engraving = self._get(self._order(index, setup, PREVIEW_BARS))
-        if page_map := engraving.pages:
+        if (page_map := engraving.pages) and engraving.rows:
+            if engraving.folder != self.source.folder:
+                count = None if self.notice else -(-page_map.count // engraving.rows)
+                lines, piece = pages_of(page_map), self.viewer.piece
+                self._open(RollingPages(engraving.folder, lines, engraving.rows, piece, self.submit, count))
+        elif page_map:
             per_page = 2 if setup.layout is Layout.HALF else 1
             count = None if self.notice else -(-page_map.count // per_page)
             self._show_own(engraving.folder, pages_of(page_map), setup.layout, count, per_page)
@@ -133,7 +181,11 @@ class ClientView:
             bars=bars or len(piece.score.bars),
             width=setup.width / (2 if setup.layout is Layout.TWO else 1),
             height=setup.height / (2 if setup.layout is Layout.HALF else 1),
-            keep_breaks=piece.keep_breaks and has_pages and not part_id and setup.layout is not Layout.HALF,
+            keep_breaks=piece.keep_breaks
+            and has_pages
+            and not part_id
+            and setup.layout in (Layout.ONE, Layout.TWO),
+            least_rows=least_rows(piece.score) if setup.layout is Layout.ROLLING else 0,
             movements=tuple(movement.bars.start for movement in self.viewer.movements[index]),
             transpose=(self.viewer.transposed[index] + 6) % 12 - 6,  # an octave lower reads the same
         )
@@ -146,15 +198,17 @@ class ClientView:
         self, folder: str, pages: Sequence[Page], layout: Layout, count: int | None, per_page: int = 1
     ) -> None:
         if (folder, layout) != (self.source.folder, self.source.layout):
-            viewer, place = self.viewer, self._place()
-            self.source = OwnPages(folder, pages, layout, viewer.piece, self.submit, count, per_page)
-            self.open_at(place)
-            if viewer.position and viewer.state is State.FOLLOWING:
-                self.follow(viewer.position)
+            self._open(OwnPages(folder, pages, layout, self.viewer.piece, self.submit, count, per_page))
+
+    def _open(self, source: PrivatePages) -> None:
+        source.open_at(self._place())
+        self.source = source
+        if self.viewer.position and self.viewer.state is State.FOLLOWING:
+            source.follow(self.viewer.position)
 
     def _place(self) -> int:
         """The bar at which to open other pages: the one being played, or else what was on the screen."""
         viewer, source = self.viewer, self.source
-        visible = bars_in(source.spread()) if source.folder else range(0)
-        playing = viewer.bar if viewer.state is State.FOLLOWING or viewer.bar in visible else None
+        is_visible = source.folder and any(viewer.bar in page.bars for page in source.spread())
+        playing = viewer.bar if viewer.state is State.FOLLOWING or is_visible else None
         return playing or (source.bookmark() if source.folder else self.bookmark) or viewer.bar or 1

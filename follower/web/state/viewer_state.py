@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import secrets
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from follower.events import (
     Command,
@@ -26,9 +28,10 @@ from follower.events import (
 from follower.pages.maps.learner import PageMapLearner
 from follower.position import Position, State
 from follower.score.movements import movements_of
-from follower.web.state.choices import choices_for
+from follower.web.state.choices import Kind, choices_for
 from follower.web.state.client_view import ClientView
 from follower.web.state.cue_log import CueLog
+from follower.web.state.marks import Marks
 from follower.web.state.other_pdf import OtherPdf
 
 
@@ -63,13 +66,29 @@ class ViewerState:
         self.turned_early = False  # by hand, before the session began
         self.other_pdfs = self._other_pdfs()
         self.movements = [movements_of(piece.score) for piece in pieces]
+        self.marks = {
+            (index, choice): Marks(piece, choice)
+            for index, piece in enumerate(pieces)
+            for choice in self.choices[index]
+            if choice.kind is not Kind.NUMBERS
+        }
         self.cue_log = CueLog()
         self.transposed = [piece.transpose or 0 for piece in pieces]  # semitones, as each is engraved
+        self._command: Command | None = None  # the last that was accepted
         self.views: set[ClientView] = set()
 
     @property
     def piece(self) -> Piece:
         return self.pieces[self.index]
+
+    @property
+    def time(self) -> float:
+        """Seconds of input; without following, a time after every automatic turn."""
+        return (
+            self.position.time
+            if self.position and self.state is State.FOLLOWING and not self.ended
+            else math.inf
+        )
 
     @property
     def learner(self) -> PageMapLearner | None:
@@ -94,9 +113,19 @@ class ViewerState:
     def _turn_early(self, page: int) -> None:
         self.page, self.turned_early = page, True
         self.submit(TurnTo(page))
+        self._follow_hand(0, page)
 
     def _other_pdfs(self) -> list[OtherPdf]:
-        return [OtherPdf(self.piece, pages, self.submit) for _, pages in self.piece.other_pdfs]
+        return [
+            OtherPdf(self.piece, pages, self.submit, partial(self._follow_hand, which))
+            for which, (_, pages) in enumerate(self.piece.other_pdfs, 1)
+        ]
+
+    def _follow_hand(self, which: int, page: int) -> None:
+        """Stands that roll or halve a PDF go to the page that another stand has turned it to."""
+        if self.piece.pdfs and (bars := self.piece.pdfs[which][1].bars_on(page)):
+            for view in self.views:
+                view.follow_hand(which, bars.start)
 
     def end(self) -> None:
         """The run is over. Its pages stay up and turn by hand."""
@@ -106,19 +135,25 @@ class ViewerState:
         """Returns whether the piece or its key has changed, so that each stand needs other pages."""
         changed = False
         for event in events:
+            if isinstance(event, Commanded):
+                self._command = event.command
             match event:
                 case Position():
                     self._follow(event)
                 case StateChanged(state):
                     self.state = state
-                case PageChanged(page, previous):
+                case PageChanged(page, previous, by_hand):
                     self.page = page
+                    if by_hand and isinstance(self._command, TurnSpread | TurnTo):
+                        self._follow_hand(0, page)
+                    for view in self.views if previous and not by_hand else ():
+                        view.follow_page(0, previous or page, page)
                     if self.learner and previous:
                         self.learner.turned(previous, page)
                 case Commanded(NextPage() | PreviousPage() as command):
                     by = 1 if isinstance(command, NextPage) else -1
                     for pdf in self.other_pdfs:
-                        pdf.turn_to(pdf.page + by)
+                        pdf.step(by, self.time)
                     for view in self.views:
                         view.step(by)
                 case Commanded(bar=int(bar)):
@@ -151,7 +186,9 @@ class ViewerState:
             self.bar = position.bar
         if self.learner:
             self.learner.follow(position, self.page)
-        for pdf in self.other_pdfs:
-            pdf.update(position)
+        for which, pdf in enumerate(self.other_pdfs, 1):
+            if (previous := pdf.page) != pdf.update(position):
+                for view in self.views:
+                    view.follow_page(which, previous, pdf.page)
         for view in self.views:
             view.follow(position)

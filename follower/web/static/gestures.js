@@ -17,11 +17,20 @@ const KEYS = {
   Backspace: -1,
 };
 
-export function watchGestures(music, { turn, tap }) {
+let isTabbing = false; // the focus was last moved with the keyboard
+
+/** Keys turn pages with the menu open too, unless someone is typing, or working a control by keyboard. */
+function isNeededBy(target, key) {
+  if (key.startsWith("Page")) return false;
+  if (target.matches("input:not([type=radio])")) return target.value !== "" || ["Backspace", "Enter"].includes(key);
+  return isTabbing && Boolean(target.closest("dialog[open]"));
+}
+
+export function watchGestures(music, { turn, tap, isDrawing }) {
   let down = null;
 
   music.addEventListener("pointerdown", (event) => {
-    down = event.isPrimary && event.button === 0 ? event : null; // a second finger cancels
+    down = event.isPrimary && event.button === 0 && !isDrawing() ? event : null; // a second finger cancels
   });
 
   music.addEventListener("pointerup", (event) => {
@@ -39,11 +48,13 @@ export function watchGestures(music, { turn, tap }) {
     else tap(x, event.clientY - top);
   });
 
+  document.addEventListener("pointerdown", () => (isTabbing = false));
+  document.addEventListener("close", () => (isTabbing = false), { capture: true });
   document.addEventListener("keydown", (event) => {
+    isTabbing ||= event.key === "Tab";
     const by = KEYS[event.key];
     if (!by || event.altKey || event.ctrlKey || event.metaKey) return;
-    const isPageKey = event.key.startsWith("Page");
-    if (event.target.closest("input, dialog[open]") && !isPageKey) return;
+    if (isNeededBy(event.target, event.key)) return;
     event.preventDefault();
     if (!event.repeat) turn(event.key === " " && event.shiftKey ? -1 : by); // a held pedal turns once
   });

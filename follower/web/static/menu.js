@@ -73,9 +73,9 @@ export function offerPiece({ titles, index, choices, shown, shared, library, cue
   if (shared) element("qr").src = "qr.svg";
 }
 
-export function offerPages({ folder }) {
+export function offerPages({ folder, rows }) {
   element("layout-row").hidden = !folder;
-  element("size-row").hidden = !folder.startsWith("engraved/");
+  element("size-row").hidden = !folder.startsWith("engraved/") && !rows;
 }
 
 export function offerStatus({ state }) {

@@ -1,16 +1,68 @@
 // Where pages and bars lie on the screen. Rectangles are {x, y, width, height} in CSS pixels.
 
+const TALLEST_PAGE = 1.7; // its height over its width
+
 export const isPdf = (pages) => pages.folder.startsWith("pdf/");
 
 /** The room for one picture. A PDF page stays whole when it is turned by halves. */
 export function roomFor(pages, { width, height }) {
+  if (pages.zoom) return { width: pages.zoom * width, height: TALLEST_PAGE * pages.zoom * width };
+  if (pages.rows) return { width, height: height / pages.rows.length };
   if (pages.layout === "two") return { width: width / 2, height };
   if (pages.layout === "half" && !isPdf(pages)) return { width, height: height / 2 };
   return { width, height };
 }
 
+/** A pane for each row of a rolling page, in reading order. */
+function arrangeRows({ rows, top, lines, zoom }, sheets, screen) {
+  const height = screen.height / rows.length;
+  const panes = rows.map((row, index) => {
+    if (!row) return null;
+    const [picture, first] = lines[row.line];
+    const sheet = sheets.find((each) => each.picture === picture);
+    const band = (zoom && bandOf(sheet, first)) || { left: 0, top: 0, right: 1, bottom: 1 };
+    const [wide, high] = [(band.right - band.left) * sheet.width, (band.bottom - band.top) * sheet.height];
+    const scale = Math.min(screen.width / wide, height / high, 1);
+    const window = {
+      x: (screen.width - scale * wide) / 2,
+      y: index * height + (height - scale * high) / 2,
+      width: scale * wide,
+      height: scale * high,
+    };
+    const size = { width: scale * sheet.width, height: scale * sheet.height };
+    const place = { x: window.x - band.left * size.width, y: window.y - band.top * size.height, ...size };
+    return { sheet, place, window, row, rowTop: index * height, bars: [first, lines[row.line + 1]?.[1] ?? Infinity] };
+  });
+  return [...panes.slice(top), ...panes.slice(0, top)].filter(Boolean);
+}
+
+/**
+ * The end of the page that was turned, from the line being played. It stays where it was unless that would
+ * cover the line that comes next; then that line alone goes to the far edge.
+ */
+export function arrangeTail({ layout, tail }, sheet, before, panes, screen) {
+  const band = bandOf(sheet, tail.bar);
+  if (!band) return null;
+  const centred = { x: (screen.width - sheet.width) / 2, y: (screen.height - sheet.height) / 2 };
+  const beside = layout === "two" ? { x: screen.width / 2 } : {};
+  const was = before.find((pane) => pane.sheet.bitmap === sheet.bitmap)?.place;
+  const place = { ...(was ?? { ...centred, ...beside, width: sheet.width, height: sheet.height }) };
+  const window = { ...place, y: place.y + band.top * place.height, height: (1 - band.top) * place.height };
+  const next = findBar(panes, tail.next);
+  if (next && overlap(window, next)) {
+    window.height = (band.bottom - band.top) * place.height;
+    const ys = [window.y, screen.height - window.height, 0];
+    const y = ys.find((each) => !overlap({ ...window, y: each }, next));
+    if (y === undefined) return null;
+    place.y += y - window.y;
+    window.y = y;
+  }
+  return { sheet, place, window, isTail: true };
+}
+
 /** For each sheet its place, and the part of the screen in which it shows. */
 export function arrange(pages, sheets, screen) {
+  if (pages.rows) return arrangeRows(pages, sheets, screen);
   const room = roomFor(pages, screen);
   const panes = sheets.map((sheet, index) => {
     const place = {
@@ -36,7 +88,7 @@ export function arrange(pages, sheets, screen) {
   return panes;
 }
 
-function rectangle({ place }, [, left, top, right, bottom]) {
+export function rectangle({ place }, [, left, top, right, bottom]) {
   return {
     x: place.x + left * place.width,
     y: place.y + top * place.height,
@@ -49,11 +101,19 @@ function rectangle({ place }, [, left, top, right, bottom]) {
 export const boxOf = (sheet, bar) =>
   bar > sheet.last ? undefined : sheet.boxes.findLast((box) => box[0] <= bar);
 
-/** A bar's rectangle, the bars that share it, and on a PDF its staff height; null if it is not on the screen. */
+export const bandOf = (sheet, bar) => sheet.bands[sheet.boxes.indexOf(boxOf(sheet, bar))];
+
+/** The boxes of a pane's bars that are in view. */
+export const boxesIn = (pane) =>
+  pane.sheet.boxes.filter((box) =>
+    pane.bars ? pane.bars[0] <= box[0] && box[0] < pane.bars[1] : overlap(rectangle(pane, box), pane.window),
+  );
+
+/** A bar's rectangle, the bars that share it, and its staff height; null if it is not on the screen. */
 export function findBar(panes, bar) {
   for (const pane of panes) {
     const box = boxOf(pane.sheet, bar);
-    if (!box || !overlap(rectangle(pane, box), pane.window)) continue;
+    if (!box || !boxesIn(pane).includes(box)) continue;
     const next = pane.sheet.boxes[pane.sheet.boxes.indexOf(box) + 1]?.[0] ?? pane.sheet.last + 1;
     const { exact, staff } = pane.sheet;
     const shared = { first: box[0], count: next - box[0] };
@@ -65,7 +125,7 @@ export function findBar(panes, bar) {
 export function barAt(panes, x, y, reach) {
   const point = { x, y, width: 0, height: 0 };
   for (const pane of panes.filter(({ sheet, window }) => sheet.exact && overlap(window, point))) {
-    const hit = pane.sheet.boxes.find((box) =>
+    const hit = boxesIn(pane).find((box) =>
       overlap(rectangle(pane, box), { x, y: y - reach, width: 0, height: 2 * reach }),
     );
     if (hit) return hit[0];

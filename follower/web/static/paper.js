@@ -1,11 +1,12 @@
 // Paints the pages and moves the cursor.
 
-import { picturesToPrefetch } from "./offline.js";
+import { prefetch } from "./offline.js";
 import { colour, element } from "./dom.js";
-import { arrange, barAt, findBar, overlap, roomFor } from "./panes.js";
+import { arrange, arrangeTail, barAt, boxesIn, findBar, overlap, roomFor } from "./panes.js";
+import { showMarks } from "./pencil.js";
 import { staffHeight } from "./settings.js";
-import { density, sheet, prefetch } from "./sheets.js";
-import { drawStrips } from "./strips.js";
+import { density, sheet, sizeFor } from "./sheets.js";
+import { drawLabel, drawStrips } from "./strips.js";
 
 const RETRY_MS = 700;
 
@@ -33,9 +34,12 @@ export async function showPages(pages, failed) {
   const fetchAll = (pictures) =>
     Promise.all(pictures.map((picture) => sheet(pages.folder, picture, roomFor(pages, screen))));
   try {
-    const sheets = await fetchAll(pages.pictures);
+    const [sheets, [turned]] = await Promise.all([pages.pictures, pages.tail ? [pages.tail.picture] : []].map(fetchAll));
     if (painting !== latest) return;
+    const before = panes;
     [panes, strips] = [arrange(pages, sheets, screen), []];
+    const tail = turned && arrangeTail(pages, turned, before, panes, screen);
+    if (tail) panes.unshift(tail);
     paint(pages, screen);
     finish(pages, failed);
   } catch {
@@ -47,18 +51,16 @@ export async function showPages(pages, failed) {
   try {
     const others = await fetchAll(pages.strips.map((strip) => strip.picture));
     if (painting !== latest) return;
-    strips = drawStrips(context, screen, panes, pages, others, staffHeight());
+    strips = drawStrips(context, screen, panes, pages, others);
+    if (strips.length) showMarks({ panes, strips });
     canvas.dataset.strips = strips.map((strip) => strip.bar);
     for (const picture of pages.ahead) {
       await painted();
       if (painting !== latest) return;
       await fetchAll([picture]);
     }
-    for (const picture of picturesToPrefetch(pages)) {
-      if (painting !== latest) return;
-      await prefetch(pages.folder, picture, roomFor(pages, screen));
-    }
     if (painting === latest) canvas.dataset.ahead = pages.ahead;
+    if (await prefetch(pages, sizeFor(pages.folder, roomFor(pages, screen)))) canvas.dataset.fetched = pages.folder;
   } catch {
     // That page is fetched again when it is due.
   }
@@ -71,6 +73,8 @@ function finish(pages, failed) {
   element("numbers").classList.toggle("meanwhile", pages.awaited);
   delete canvas.dataset.ahead;
   Object.assign(canvas.dataset, { pictures: pages.folder ? pages.pictures : "", strips: "" });
+  canvas.dataset.rows = pages.rows?.map((row) => row && pages.lines[row.line][1]) ?? "";
+  showMarks({ panes, strips });
   showPlace(place);
   failed(false);
 }
@@ -82,7 +86,7 @@ function paint(pages, screen) {
   context.fillStyle = colour("paper");
   context.fillRect(0, 0, screen.width, screen.height);
   const onPixel = (length) => Math.round(length * density()) / density(); // keeps staff lines sharp
-  for (const { sheet, place, window } of panes) {
+  for (const { sheet, place, window } of [...panes].reverse()) {
     context.save();
     context.beginPath();
     context.rect(window.x, window.y, window.width, window.height);
@@ -90,11 +94,27 @@ function paint(pages, screen) {
     context.drawImage(sheet.bitmap, onPixel(place.x), onPixel(place.y), place.width, place.height);
     context.restore();
   }
-  if (panes.length < 2) return;
+  context.fillStyle = colour("accent");
+  for (const { window } of panes.filter((pane) => pane.isTail))
+    for (const y of [window.y, window.y + window.height]) context.fillRect(window.x, y - 1.5, window.width, 3);
+  if (pages.rows) return markRows(pages, screen);
+  const sides = panes.filter((pane) => !pane.isTail);
+  if (sides.length < 2) return;
   // A strong line warns that what is above it comes after what is below.
   context.fillStyle = colour(pages.swapped ? "accent" : "rule");
   if (pages.layout === "two") context.fillRect(screen.width / 2, 0, 1, screen.height);
-  else if (pages.swapped) context.fillRect(0, panes[1].window.y - 1.5, screen.width, 3);
+  else if (pages.swapped) context.fillRect(0, sides[1].window.y - 1.5, screen.width, 3);
+}
+
+/** A line where the newest music meets the oldest, and a label on each row that a jump leads to. */
+function markRows({ rows, top }, screen) {
+  let oldest = top;
+  while (oldest > 0 && !rows[oldest].label && rows[oldest - 1]?.line === rows[oldest].line - 1) oldest--;
+  if (oldest) context.fillRect(0, (oldest * screen.height) / rows.length - 1, screen.width, 2);
+  for (const pane of panes.slice(1).filter(({ row }) => row.label)) {
+    const bar = findBar([pane], pane.row.bar);
+    if (bar) drawLabel(context, pane.row.label, bar, pane.rowTop, screen);
+  }
 }
 
 export function showPlace(newPlace) {
@@ -113,7 +133,10 @@ export function showPlace(newPlace) {
   element("through").style.transform = `scaleX(${(place.bar - bar.first + place.through) / bar.count})`;
 }
 
-export const firstBarShown = () => Math.min(...panes.flatMap(({ sheet }) => sheet.boxes.map(([bar]) => bar)));
+export const firstBarShown = () => {
+  const shown = panes.filter((pane) => !pane.isTail);
+  return Math.min(...(shown[0]?.row ? [shown[0]] : shown).flatMap(boxesIn).map(([bar]) => bar));
+};
 
 /** The written bar under a finger, or null. */
 export function barUnder(x, y) {

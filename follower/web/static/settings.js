@@ -1,6 +1,7 @@
 // This stand's own choices. They are kept for each tab, and a new tab begins with the last ones made.
 
 const KEY = "follower";
+const PLACE_KEY = "follower place";
 
 const STAVES_ACROSS = 23; // about as on a printed page
 const STAFF_PX = { least: 22, most: 42 };
@@ -20,7 +21,7 @@ function stored() {
 
 export const settings = {
   show: "",
-  layout: "one",
+  layout: "rolling",
   size: 0,
   dark: matchMedia("(prefers-color-scheme: dark)").matches,
   ...stored(),
@@ -31,6 +32,16 @@ export function staffHeight() {
   const pageWidth = innerWidth / (settings.layout === "two" ? 2 : 1);
   const usual = Math.min(Math.max(pageWidth / STAVES_ACROSS, STAFF_PX.least), STAFF_PX.most);
   return usual * SIZE_STEP ** settings.size;
+}
+
+/** Where this tab was in a run, for a reload. */
+export function keptPlace(place) {
+  try {
+    if (place) sessionStorage.setItem(PLACE_KEY, JSON.stringify(place));
+    return JSON.parse(sessionStorage.getItem(PLACE_KEY));
+  } catch {
+    return null;
+  }
 }
 
 export function change(changes) {

@@ -8,5 +8,6 @@ export const STATE_WORDS = {
   paused: "Paused",
   "no-input": "No input",
   stopped: "Stopped",
+  finished: "Finished",
   disconnected: "Disconnected",
 };

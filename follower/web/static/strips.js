@@ -1,7 +1,7 @@
 // A line of music from another page, laid where it hides nothing that the player may need.
 
 import { colour } from "./dom.js";
-import { boxOf, findBar, overlap } from "./panes.js";
+import { bandOf, boxOf, findBar, overlap } from "./panes.js";
 
 const LABEL_PX = 28;
 const INSET_PX = 6;
@@ -17,51 +17,77 @@ const SQUEEZED = [
 const STEP_PX = 12;
 
 /** Draws the strips, and returns the rectangle and the bar of each. */
-export function drawStrips(context, screen, panes, pages, sheets, staff) {
-  const taken = pages.uncovered
-    .map((bar) => findBar(panes, bar))
-    .filter(Boolean)
-    .map((bar) => {
-      const margin = bar.exact ? (bar.staff ?? staff) : 0;
-      return { ...bar, y: bar.y - margin, height: bar.height + 2 * margin };
-    });
-  return pages.strips.flatMap((strip, index) => {
-    const sheet = sheets[index];
-    const box = boxOf(sheet, strip.bar);
+export function drawStrips(context, screen, panes, pages, sheets) {
+  const strips = pages.strips.flatMap((strip, index) => {
+    const [sheet, box] = [sheets[index], boxOf(sheets[index], strip.bar)];
     if (!box) return [];
-    // A PDF that was read says where to cut around each system.
-    const reach = sheet.exact ? (1.3 * staff) / sheet.height : 0;
-    const [top = Math.max(box[2] - reach, 0), bottom = Math.min(box[4] + reach, 1)] = box.slice(5);
-    const band = { top: top * sheet.height, height: (bottom - top) * sheet.height };
-    const place = findPlace(screen, sheet, band.height, taken);
-    if (!place) return [];
-    taken.push(place);
-    draw(context, place, sheet, band, box, strip.label);
-    return [{ ...place, bar: strip.bar }];
+    const { top, bottom } = bandOf(sheet, strip.bar);
+    return [{ ...strip, sheet, box, band: { top: top * sheet.height, height: (bottom - top) * sheet.height } }];
   });
+  const needed = pages.uncovered.flatMap((number) => {
+    const bar = findBar(panes, number);
+    const margin = bar?.exact ? bar.staff : 0;
+    return bar ? [{ ...bar, y: bar.y - margin, height: bar.height + 2 * margin }] : [];
+  });
+  // Where there is no room at all, the bars that are farthest from the jump are covered first.
+  for (let skipped = 0; skipped <= needed.length; skipped++) {
+    const places = placeAll(screen, strips, needed.slice(skipped));
+    if (!places) continue;
+    return strips.map(({ sheet, band, box, label, bar }, index) => {
+      draw(context, places[index], sheet, band, box, label);
+      return { ...places[index], bar };
+    });
+  }
+  return [];
 }
 
-function findPlace(screen, sheet, fullHeight, taken) {
-  const onePageWide = 2 * sheet.width > screen.width + 1;
+/** A place for every strip, in the largest shape at which all fit; or null. */
+function placeAll(screen, strips, needed) {
   const sides = (width) => [INSET_PX, screen.width - width - INSET_PX];
   const middle = (width) => [(screen.width - width) / 2];
-  const tries = [
+  const onePageWide = strips.some(({ sheet }) => 2 * sheet.width > screen.width + 1);
+  const isExact = strips.every(({ sheet }) => sheet.exact);
+  const shapes = [
     ...(onePageWide ? WHOLE_LINES.map((scale) => [scale, 1, middle]) : []),
     ...WHOLE_LINES.map((scale) => [scale, 1, sides]),
     // On a page that was not read, it is not known where in the line a bar lies.
-    ...SQUEEZED.filter(([, share]) => sheet.exact || share === 1).map((shape) => [...shape, sides]),
+    ...SQUEEZED.filter(([, share]) => isExact || share === 1).map((shape) => [...shape, sides]),
   ];
-  for (const [scale, share, columns] of tries) {
-    const [width, height] = [sheet.width * share * scale, fullHeight * scale + LABEL_PX];
-    const lowest = screen.height - height - INSET_PX;
-    const rows = lowest < 0 ? [] : [INSET_PX, lowest];
-    for (let y = INSET_PX + STEP_PX; y < lowest; y += STEP_PX) rows.push(y);
-    const places = rows.flatMap((y) => columns(width).map((x) => ({ x, y, width, height, scale, share })));
-    const free = places.find((place) => !taken.some((other) => overlap(place, other)));
-    if (free) return free;
+  for (const shape of shapes) {
+    const places = [];
+    for (const strip of strips) places.push(findPlace(screen, strip, shape, [...needed, ...places.filter(Boolean)]));
+    if (places.every(Boolean)) return places;
   }
   return null;
 }
+
+function findPlace(screen, { sheet, band }, [scale, share, columns], taken) {
+  const [width, height] = [sheet.width * share * scale, band.height * scale + LABEL_PX];
+  const lowest = screen.height - height - INSET_PX;
+  const rows = lowest < 0 ? [] : [INSET_PX, lowest];
+  for (let y = INSET_PX + STEP_PX; y < lowest; y += STEP_PX) rows.push(y);
+  const places = rows.flatMap((y) => columns(width).map((x) => ({ x, y, width, height, scale, share })));
+  return places.find((place) => !taken.some((other) => overlap(place, other)));
+}
+
+/** On a rolling page: a rule above the row that a jump leads to, its name, and a tint on the bar. */
+export function drawLabel(context, label, bar, y, screen) {
+  context.save();
+  Object.assign(context, { fillStyle: colour("accent"), font: font(13), textBaseline: "middle" });
+  context.fillRect(0, y, screen.width, 1);
+  const [width, height] = [context.measureText(label).width + 16, 18];
+  const top = Math.max(y - height / 2, 0);
+  context.beginPath();
+  context.roundRect(screen.width - width - INSET_PX, top, width, height, height / 2);
+  context.fill();
+  context.fillStyle = colour("paper");
+  context.fillText(label, screen.width - width - INSET_PX + 8, top + height / 2 + 1);
+  Object.assign(context, { fillStyle: "#f5b301", globalAlpha: 0.18 });
+  context.fillRect(bar.x, bar.y, bar.width, bar.height);
+  context.restore();
+}
+
+const font = (pixels) => `600 ${pixels}px ${getComputedStyle(document.body).fontFamily}`;
 
 function draw(context, { x, y, width, height, scale, share }, sheet, band, box, label) {
   const outline = new Path2D();
@@ -99,7 +125,7 @@ function draw(context, { x, y, width, height, scale, share }, sheet, band, box, 
   }
   Object.assign(context, {
     fillStyle: colour("paper"),
-    font: `600 17px ${getComputedStyle(document.body).fontFamily}`,
+    font: font(17),
     textBaseline: "middle",
   });
   context.fillText(label, x + 14, y + LABEL_PX / 2 + 1);
