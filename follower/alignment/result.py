@@ -150,12 +150,10 @@ class Alignment:
                 edges = np.array([start, *self.score.bar_starts[first:last], end]) - start + offset
                 times = np.minimum(unfolded.time_at(edges), max(take.end, take.times[-1])).tolist()
                 for index in np.flatnonzero(edges[:-1] <= heard).tolist():
-                    least = _TIMED_SHARE * self.score.bars[first + index - 1].full_length
-                    tempo = (
-                        unfolded.tempo(edges[index], edges[index + 1], least)
-                        if self.score.beats_known
-                        else None
-                    )
+                    bar, tempo = self.score.bars[first + index - 1], None
+                    misread = not self.score.notated and bar.length > bar.full_length + EPSILON
+                    if self.score.beats_known and not misread:
+                        tempo = unfolded.tempo(edges[index], edges[index + 1], _TIMED_SHARE * bar.full_length)
                     timed.append(TimedBar(first + index, number, times[index], times[index + 1], tempo))
         return timed
 

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from follower.alignment.result import SURE, Alignment, HeardNote, TimedNote
 from follower.score.model import Note, Score
 
-_LEFT_OUT = 0.85  # of a staff's notes in a take: with so many unheard, the player practised without it
+# With this share of a staff's notes unheard in a take, the player practised without it. Up to a third of an
+# absent right hand seems to sound, in the partials of the left.
+_LEFT_OUT = 0.6
 _FEWEST_LEFT_OUT = 4
 _MAJOR = 0, 2, 4, 5, 7, 9, 11
 _SHARPS = "C", "C♯", "D", "D♯", "E", "F", "F♯", "G", "G♯", "A", "A♯", "B"

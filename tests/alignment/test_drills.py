@@ -1,5 +1,7 @@
 """Loops of a few bars, where the notes alone fit more than one place."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from following import RATE, tune
@@ -44,3 +46,10 @@ def test_a_hurried_upbeat_and_a_bar_passed_over_give_no_wild_tempo():
     times = np.array([0.94, 1, 1.5, 2, 2.5, 3, 3.3, 3.8, 4.3, 4.8, 5.3, 5.8, 6.3])
     bars = Alignment(tune(range(8)), 8, (Take(times, places, np.ones(13), 7),)).bars()
     assert [played.tempo and round(played.tempo) for played in bars] == [148, 120, None, 120, 120]
+
+
+def test_a_bar_that_was_read_as_too_long_has_no_tempo():
+    score = tune(range(3), notated=False)
+    score = replace(score, bars=(score.bars[0], replace(score.bars[1], metre=(2, 4)), score.bars[2]))
+    take = Take(np.arange(12) / 2, np.arange(12.0), np.ones(12), 6)
+    assert [played.tempo for played in Alignment(score, 6, (take,)).bars()] == [120, None, 120]

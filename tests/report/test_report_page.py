@@ -150,6 +150,13 @@ def test_practice_with_one_hand_is_said_and_not_marked(show, rehearsal):
     assert rows(page, "takes")[1][3].startswith("without the left hand") and not page.locator(".mark").count()
 
 
+def test_a_note_read_from_print_and_never_heard_may_be_misread(show, rehearsal):
+    alignment = with_slips(rehearsal.alignment, {(1, 7, 1): 1, (2, 7, 1): 1, (1, 9, 2): None})
+    page = show(alignment, piece=replace(planned(SCORE_PATH, MINUET_PDF), path=MINUET_PDF))
+    assert page.locator(".mark.misread").count() == 5 and page.locator(".mark.missed").count() > 0
+    assert rows(page, "trouble") == []
+
+
 def test_the_charts_zoom_on_a_phone_and_keys_work_the_player(show, rehearsal):
     page = show(rehearsal.alignment)
     page.set_viewport_size({"width": 360, "height": 700})
