@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from follower.score.load import load_score as load_score
     from follower.score.model import Score as Score
     from follower.score.route import Route as Route
+    from follower.separation.separate import separate as separate
     from follower.warping.dtw import dtw as dtw
 
 _HOMES = {
@@ -38,6 +39,7 @@ _HOMES = {
     "learn_take": "alignment.earlier",
     "load_score": "score.load",
     "named_pages": "pages.page_map",
+    "separate": "separation.separate",
 }
 
 __all__ = list(_HOMES)

@@ -14,7 +14,8 @@ from follower._support.files import has_content, replacing
 from follower._support.messages import reason
 from follower.errors import FollowerError
 
-Kind = Literal["trace", "report", "notes", "labels", "midi", "stereo", "draw"]  # as the options are named
+# As the options are named
+Kind = Literal["trace", "report", "notes", "labels", "midi", "stereo", "draw", "out"]
 
 
 @contextmanager

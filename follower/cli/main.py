@@ -18,6 +18,7 @@ COMMANDS = {
     "listen": "follow the microphone until Ctrl-C",
     "replay": "follow a recording, or a run kept by --record",
     "align": "align a whole recording, looking ahead",
+    "separate": "write one part of a recording alone, or all but it",
     "inspect": "show a score's bars, parts, repeats and pages as they were understood",
     "check": "do a sound check",
     "devices": "list the audio inputs and MIDI keyboards",

@@ -77,7 +77,7 @@ class Review:
         check_outputs([path for _, path in asked], [*inputs_of(settings), *playing.files, arguments.truth])
         for kind, path in asked:
             if path:
-                _check_writable(path, kind, settings.output.force)
+                check_writable(path, kind, settings.output.force)
         self._truth = read_truth(arguments.truth, self._piece.score) if arguments.truth else None
 
     def report(
@@ -112,7 +112,7 @@ class Review:
         return _conclude(arguments, runs, {}, with_table=False)
 
 
-def _check_writable(path: Path, kind: Kind, force: bool) -> None:
+def check_writable(path: Path, kind: Kind, force: bool) -> None:
     if path.is_dir() or not path.parent.is_dir():
         cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
         raise FollowerError(f"cannot write {path}: {cause}")

@@ -78,7 +78,7 @@ def find_part(score: Score, name: str) -> int:
 
 
 def _parts(score: Score, indices: list[int]) -> str:
-    return _listed([f"{index + 1} ({score.parts[index].name})" for index in indices])
+    return ", ".join(f"{index + 1} ({score.parts[index].name})" for index in indices)
 
 
 def _listed(names: list[str]) -> str:

@@ -1,0 +1,1 @@
+"""Takes one part out of a recording, guided by the aligned score."""
