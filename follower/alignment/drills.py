@@ -14,7 +14,6 @@ Chords = dict[float, frozenset[int]]  # the pitches that begin at each place
 
 _OVERRUN_BARS = 2
 _LONGEST_GAP_S = 2.0  # between an overrun and the onset at which the tracker found the player again
-_BREATH_S = 0.25
 _IN_TIME = 0.5  # quarters by which the overrun may be off the time that the next take implies
 _ALIKE = 0.6  # the share of an overrun's notes that its new place must have
 _SAME = 0.9  # the share of chords in which two passages must agree
@@ -40,8 +39,6 @@ def _handed_over(score: Score, chords: Chords, take: Take, following: Take) -> t
     if gap > _LONGEST_GAP_S or not (quarters > 0).any():
         return take, following
     pace = np.median(seconds[quarters > 0] / quarters[quarters > 0])
-    if resumed in downbeats and gap > pace + _BREATH_S:  # a pause and a downbeat are a plain restart
-        return take, following
     for kept in np.flatnonzero(np.isin(take.places[1:], downbeats))[::-1][:_OVERRUN_BARS] + 1:
         implied = resumed - (following.times[0] - take.times[kept]) / pace
         start = downbeats[abs(downbeats - implied).argmin()]
