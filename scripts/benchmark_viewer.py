@@ -13,6 +13,7 @@ import statistics
 import tempfile
 import time
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -23,6 +24,7 @@ from follower.events import PageChanged, Piece, PieceChanged
 from follower.pages.page_map import default_pages
 from follower.position import Position, State
 from follower.score.load import load_score
+from follower.web.paging.spreads import Layout
 from follower.web.server import Viewer, ViewerOutput
 
 TABLET = {"width": 820, "height": 1180}
@@ -32,6 +34,13 @@ PATIENCE_MS = 300_000
 # A frame's callbacks run before it is painted, so the time is taken when the frame after it begins.
 WATCH_PAINTS = """
 window.paints = [];
+window.sent = ""; // the pictures that the server last asked for
+window.WebSocket = class extends WebSocket {
+  constructor(address) {
+    super(address);
+    this.addEventListener("message", ({ data }) => (sent = `${JSON.parse(data).pages?.pictures ?? sent}`));
+  }
+};
 new MutationObserver((changes) => {
   const shown = paper.dataset.pictures;
   if (!shown || changes[0].oldValue === shown) return;
@@ -69,13 +78,13 @@ def turn_times(output: ViewerOutput, page: Page, piece: Piece, turns: int) -> li
         bar = piece.score.bars[number - 1]
         place = bar.start + bar.length / 2
         position = Position(step, number, bar.length / 2, 1, State.FOLLOWING, place, 120, 1, True, -20, ())
-        count, label = page.evaluate("[paints.length, document.getElementById('page').textContent]")
+        count, pictures = page.evaluate("[paints.length, sent]")
         start = time.time()
         output.send([position])
         page.wait_for_function(
             "(bar) => document.getElementById('bar').textContent === bar", arg=bar.number, polling=20
         )
-        if page.text_content("#page") != label:
+        if page.evaluate("sent") != pictures:
             times.append(painted_after(page, count, start))
             if len(times) == turns:
                 break
@@ -83,7 +92,7 @@ def turn_times(output: ViewerOutput, page: Page, piece: Piece, turns: int) -> li
     return times
 
 
-def measure(browser: Browser, piece: Piece, turns: int) -> tuple[float, float, list[float]]:
+def measure(browser: Browser, piece: Piece, layout: str, turns: int) -> tuple[float, float, list[float]]:
     """Milliseconds to the first page, to all pages being laid out, and for each turn."""
     with (
         closing(Viewer(0)) as viewer,
@@ -94,6 +103,7 @@ def measure(browser: Browser, piece: Piece, turns: int) -> tuple[float, float, l
         context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
         page.add_init_script(WATCH_PAINTS)
+        page.add_init_script(f"sessionStorage.follower = JSON.stringify({{ layout: '{layout}' }})")
         start = time.time()
         page.goto(viewer.url)
         first = painted_after(page, 0, start)
@@ -115,22 +125,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("scores", nargs="*", type=Path, help="MusicXML of more than one page")
     parser.add_argument("--turns", type=int, default=20)
+    parser.add_argument("--layouts", nargs="+", choices=list(Layout), default=["rolling", "one"])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         os.environ["FOLLOWER_CACHE"] = folder
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        print(
-            "| Score | Bars | First page | All laid out | First page, cached | Turn, median | Turn, worst |"
-        )
-        print("| --- " * 7 + "|")
-        for path in arguments.scores or [SCORE_PATH, write_long_score(Path(folder, "long.musicxml"))]:
+        columns = "First page | All laid out | First page, cached | Turn, median | Turn, worst"
+        print(f"| Layout | Score | Bars | {columns} |")
+        print("| --- " * 8 + "|")
+        paths = arguments.scores or [SCORE_PATH, write_long_score(Path(folder, "long.musicxml"))]
+        for layout, path in product(arguments.layouts, paths):
             score = load_score(path)
             piece = Piece(score, path, default_pages(score))
-            cold, laid_out, turns = measure(browser, piece, arguments.turns)
-            warm, _, _ = measure(browser, piece, 0)
+            cold, laid_out, turns = measure(browser, piece, layout, arguments.turns)
+            warm, _, _ = measure(browser, piece, layout, 0)
             seconds = " | ".join(f"{each / 1000:.1f} s" for each in (cold, laid_out, warm))
             paints = f"{statistics.median(turns):.0f} ms | {max(turns):.0f} ms"
-            print(f"| {path.stem} | {len(score.bars)} | {seconds} | {paints} |", flush=True)
+            print(f"| {layout} | {path.stem} | {len(score.bars)} | {seconds} | {paints} |", flush=True)
         browser.close()
 
 

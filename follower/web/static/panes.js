@@ -57,7 +57,16 @@ export function arrangeTail({ layout, tail }, sheet, before, panes, screen) {
     place.y += y - window.y;
     window.y = y;
   }
-  return { sheet, place, window, isTail: true };
+  // A system that it would cut through is blanked out whole.
+  const blanked = panes.flatMap((pane) =>
+    boxesIn(pane).flatMap((box) => {
+      const { top, bottom } = bandOf(pane.sheet, box[0]);
+      const system = rectangle(pane, [0, 0, top, 1, bottom]);
+      const isCut = pane.sheet.exact && overlap(rectangle(pane, box), window);
+      return isCut && !(next && overlap(system, next)) ? [system] : [];
+    }),
+  );
+  return { sheet, place, window, blanked, isTail: true };
 }
 
 /** For each sheet its place, and the part of the screen in which it shows. */

@@ -86,7 +86,8 @@ function paint(pages, screen) {
   context.fillStyle = colour("paper");
   context.fillRect(0, 0, screen.width, screen.height);
   const onPixel = (length) => Math.round(length * density()) / density(); // keeps staff lines sharp
-  for (const { sheet, place, window } of [...panes].reverse()) {
+  for (const { sheet, place, window, blanked = [] } of [...panes].reverse()) {
+    for (const { x, y, width, height } of blanked) context.fillRect(x, y, width, height);
     context.save();
     context.beginPath();
     context.rect(window.x, window.y, window.width, window.height);

@@ -58,7 +58,7 @@ function paintMarks(all) {
   Object.assign(context, { lineCap: "round", lineJoin: "round" });
   for (const pane of [...view.panes].reverse()) {
     const { window } = pane;
-    if (pane.isTail) clear(window);
+    if (pane.isTail) [window, ...pane.blanked].forEach(clear);
     context.save();
     if (!pane.row) {
       context.beginPath();
