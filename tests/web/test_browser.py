@@ -277,6 +277,7 @@ def test_the_demo_is_followed_on_the_stand(stand):
         expect(page.locator("#state")).to_have_text("Following")
         expect(page.locator("#cursor")).to_be_visible()
         expect(page.locator("#page")).to_have_text(re.compile("[234] / 4"))  # the score's own pages
+    expect(page.locator("#state")).to_have_text("Finished")
 
 
 def test_one_run_replaces_another_while_the_stands_stay_connected(stand, opened, minuet_wav, tmp_path):
