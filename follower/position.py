@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 FRAMES_PER_SECOND = 50
+AS_WRITTEN = "all that is written"  # who is heard playing, as a rule
 
 
 class State(StrEnum):
@@ -14,8 +15,16 @@ class State(StrEnum):
     NO_INPUT = "no-input"
 
 
+class Loop(NamedTuple):
+    """A passage that is being practised, in quarters."""
+
+    start: float
+    end: float  # where the playing broke off
+    returns: int  # how often on end the player has gone back from there
+
+
 class Position(NamedTuple):
-    """The place is the last one known, so it holds through a stop. It is None until the music starts."""
+    """The place is None until the music starts. It holds through a stop, or waits at the start of a loop."""
 
     time: float  # seconds of input consumed
     bar: int | None  # written bar, from 1, with repeats folded
@@ -29,3 +38,5 @@ class Position(NamedTuple):
     level: float  # dB below full scale
     ways: tuple[tuple[float, float, float], ...]  # origin, target and chance of each jump, by origin
     heard: bool = True  # the last note that is written up to here was heard; until then no cue fires
+    halted: bool = False  # the next note is so overdue that the player has broken off
+    loop: Loop | None = None

@@ -13,12 +13,12 @@ import bench_cases
 import numpy as np
 
 from follower import Follower, Recording, learn_take, load_score
+from follower.activations import BANDS, OUTPUTS
 from follower.alignment.position_log import PositionLog
 from follower.evaluation.metrics import evaluate, metrics_of
 from follower.evaluation.truth import read_truth
 from follower.features.frames import Frames
 from follower.note_network.inference import NoteNetwork
-from follower.observation.evidence import Evidence
 from follower.observation.parameters import ObservationParameters
 from follower.pages.page_map import PageMap
 from follower.position import FRAMES_PER_SECOND
@@ -39,17 +39,22 @@ OPENING_S, OTHER_S, EXCERPT_S = 20, 600, 60
 
 @functools.cache
 def heard(audio):
-    """Activations do not depend on the score or the settings, so they are computed once."""
+    """Rows of activations and a level. They do not depend on the score, so they are computed once."""
     with Recording(audio) as recording:
         frames, network = Frames(recording.rate), NoteNetwork()
-        return np.concatenate([network.feed(frames.feed(block)[0]) for block in recording.blocks()])
+        blocks = [frames.feed(block) for block in recording.blocks()]
+    rows = [np.c_[network.feed(features).reshape(-1, OUTPUTS * BANDS), levels] for features, levels in blocks]
+    return np.concatenate(rows)
 
 
 def follow(score, activations, **options):
     pages = PageMap(tuple(range(1, len(score.bars) + 1, BARS_A_PAGE)), len(score.bars))
     follower = Follower(score, 48_000, pages=pages, **options)
-    evidence = Evidence(follower._listener.observations.templates.parameters)
-    return pages, follower._follow(evidence.feed(activations, np.zeros(len(activations))))
+    evidence, positions = follower._listener.observations._evidence, []
+    for rows in np.array_split(activations, len(activations) // 500 + 1):
+        odds = np.ascontiguousarray(rows[:, :-1]).reshape(-1, OUTPUTS, BANDS)
+        positions += follower._follow(evidence.feed(odds, rows[:, -1]))
+    return pages, positions
 
 
 def measure(name, cases, options_of):

@@ -10,7 +10,7 @@ from follower.features.frames import SILENCE_DB
 from follower.inputs.midi_block import MidiBlock
 from follower.observation.parameters import ObservationParameters
 from follower.pages.page_state import PageState
-from follower.position import FRAMES_PER_SECOND, Position, State
+from follower.position import FRAMES_PER_SECOND, Loop, Position, State
 from follower.reference.earlier import EarlierTake
 from follower.reference.rendering import Progress
 from follower.score.model import Score
@@ -145,6 +145,11 @@ class Follower:
         """Semitones from the score to the playing, once they are known."""
         return self._listener.key[1]
 
+    @property
+    def hearing(self) -> str | None:
+        """Who is playing, such as "Viola" or "more than is written", once that is known."""
+        return self._listener.hearing
+
     def feed(self, samples: ArrayLike | MidiBlock) -> list[Position]:
         """Follow the next block of the input. The result does not depend on how it is cut into blocks.
 
@@ -255,6 +260,8 @@ class Follower:
             state=State.PAUSED if self._paused else State.WAITING,
             confidence=0.0,
             sure=False,
+            halted=False,
+            loop=None,
             ways=self._listener.navigator.jump_chances(),
         )
 
@@ -276,7 +283,7 @@ class Follower:
         positions = []
         bar: int | None
         ways, shown, score = self._listener.navigator.jump_chances(), self._page_state, self.score
-        for (quarters, tempo, confidence, state, sure, heard), level in zip(
+        for (quarters, tempo, confidence, state, sure, heard, halted, *loop), level in zip(
             rows.tolist(), levels.tolist(), strict=True
         ):
             self._frames += 1
@@ -286,7 +293,17 @@ class Follower:
             else:
                 bar = offset = quarters = None
             time = self._frames / FRAMES_PER_SECOND
-            figures = quarters, tempo, confidence, sure, level, ways, heard
+            figures = (
+                quarters,
+                tempo,
+                confidence,
+                sure,
+                level,
+                ways,
+                heard,
+                halted,
+                Loop(*loop) if loop[2] else None,
+            )
             position = Position(time, bar, offset, shown.page, STATES[state], *figures)
             if shown.update(position) != position.page:
                 position = position._replace(page=shown.page)

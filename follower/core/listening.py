@@ -16,6 +16,7 @@ from follower.observation.midi import MidiObservations
 from follower.observation.midi_parameters import MIDI_OBSERVATION
 from follower.observation.parameters import MOST_SHIFT, ObservationParameters
 from follower.observation.templates import make_templates
+from follower.position import AS_WRITTEN
 from follower.reference.earlier import EarlierTake
 from follower.reference.rendering import PHASES, Progress, SynthesizedReference
 from follower.reference.segments import cut_segments
@@ -62,6 +63,7 @@ class Listener:
             score, parts = reference.complete(score, parts)
         self.navigator = Navigator(score, arguments.route(route))
         segments, notes = cut_segments(score, self.navigator.jumps, parts, transpose or 0)
+        self._groups = notes.groups
         self.observations: ObservationModel
         if midi:
             # Keys have no overtones, so the templates hold the written pitches alone.
@@ -97,6 +99,14 @@ class Listener:
         cents += 100 * shift
         semitones = round(cents / 100) if self._transpose is None and abs(cents) > _OLD_PITCH_CENTS else 0
         return STANDARD_PITCH * 2 ** (cents / 1200 - semitones / 12), semitones + (self._transpose or 0)
+
+    @property
+    def hearing(self) -> str | None:
+        """Who is playing, in words, or None until some of the score has been followed."""
+        if self.tracker.shift is None:
+            return None
+        group, loose = self.tracker.scoring
+        return "more than is written" if loose else self._groups[group].name or AS_WRITTEN
 
     def reopen(self, rate: int | None) -> None:
         self.observations.reopen(MIDI_RATE if self.midi else arguments.rate(rate))

@@ -37,7 +37,7 @@ from follower.events import (
 from follower.inputs.midi_block import MIDI_RATE, MidiBlock
 from follower.inputs.performance import Block
 from follower.pages.pedal import Pedal
-from follower.position import FRAMES_PER_SECOND, Position, State
+from follower.position import AS_WRITTEN, FRAMES_PER_SECOND, Position, State
 from follower.score.names import find_bar
 
 # Followers are asked about the tuning, and about the next piece, after each stretch of so many seconds.
@@ -53,6 +53,8 @@ class Session:
     _bar: int | None
     _page: int  # as last reported; the follower's PageState decides it
     _cues: CueControl | None
+    _hearing: str  # as last reported
+    _was_hearing: str  # after the last stretch
     _tuning: tuple[float, int] | None  # as last reported
     _was_sure: bool  # during this stretch
 
@@ -104,6 +106,7 @@ class Session:
             self._into_stretch = (self._into_stretch + min(room, len(samples))) % stretch
             samples = samples[room:]
             if not self._into_stretch:
+                self._report_hearing()
                 self._report_tuning()
                 if len(setlist.pieces) > 1:
                     self._move_on_by_ear()
@@ -149,7 +152,7 @@ class Session:
         self._events += [PieceChanged(self._setlist.index, piece), PageChanged(page)]
         self._page, self._bar, self._pedal = page, None, Pedal()
         self._cues = CueControl(piece) if piece.cues else None
-        self._tuning = None
+        self._tuning, self._hearing, self._was_hearing = None, AS_WRITTEN, AS_WRITTEN
         self._was_sure = False
 
     def _move_on_by_ear(self) -> None:
@@ -161,6 +164,16 @@ class Session:
             self._show_cues_ahead()
         if self._cues and setlist.confirmed and (setlist.index != index or not confirmed):
             self._cues.join_late()
+
+    def _report_hearing(self) -> None:
+        """Say who is playing, once that has been the same for two stretches on end."""
+        hearing = self._setlist.follower.hearing
+        if not (self._was_sure and hearing):
+            return
+        if hearing == self._was_hearing != self._hearing:
+            self._hearing = hearing
+            self._events.append(Notice(f"Hearing: {hearing}."))
+        self._was_hearing = hearing
 
     def _report_tuning(self) -> None:
         if not self._was_sure:

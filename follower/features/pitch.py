@@ -4,7 +4,7 @@ import math
 
 STANDARD_PITCH = 440.0  # of A, in Hz
 PITCHES = (380.0, 500.0)
-MOST_TRANSPOSITION = 12  # semitones
+MOST_TRANSPOSITION = 24  # semitones
 
 
 def cents_of(pitch: float) -> float:

@@ -8,6 +8,7 @@ from follower._support.arrays import Float32s, Record, Records
 from follower._support.jit import inner, kernel
 from follower.activations import BANDS, CLEAR_ONSET, HELD, ONSET_AGES, OUTPUTS
 from follower.observation.interface import ANY_ONSET, FRAME
+from follower.observation.loose import USUAL, loose_ratios
 from follower.observation.parameters import (
     HELD_AT_ONCE,
     MOST_SHIFT,
@@ -30,12 +31,16 @@ class Evidence:
     def __init__(self, parameters: Records) -> None:
         self._parameters = parameters
         self._recent = np.zeros((2, BANDS), np.float32)  # what each band has lately shown
+        self._usual = np.zeros(1, USUAL)
 
     def feed(self, activations: Float32s, levels: Float32s) -> Records:
         """A FRAME for each frame of activations."""
         frames = np.zeros(len(activations), FRAME)
         frames["level"] = levels
         _fill(activations, self._recent, frames, self._parameters)
+        chances = 0.5 + 0.5 * np.tanh(0.5 * activations)
+        ratios = loose_ratios(chances, self._usual, frames, self._parameters)
+        frames["loose"][:, :, MOST_SHIFT:-MOST_SHIFT] = np.log(ratios)
         return frames
 
 
@@ -47,7 +52,7 @@ def _fill(activations: Float32s, recent: Float32s, frames: Records, parameters: 
 
 
 @inner
-def _frame_evidence(odds: Float32s, recent: Float32s, frame: Record, parameters: Record) -> None:
+def _frame_evidence(activations: Float32s, recent: Float32s, frame: Record, parameters: Record) -> None:
     evidence, best_onset = frame.evidence, 0.0
     for output in range(OUTPUTS):
         held = output == HELD
@@ -58,29 +63,31 @@ def _frame_evidence(odds: Float32s, recent: Float32s, frame: Record, parameters:
         weight = np.float32(0.0 if held else parameters.onset_weights[output])
         for band in range(BANDS):
             usual = max(ringing * recent[_RINGING, band], murmur * recent[_MURMUR, band])
-            ratio = min(max(odds[output, band] - prior - usual, least), most)
+            ratio = min(max(activations[output, band] - prior - usual, least), most)
             evidence[output, MOST_SHIFT + band] = ratio
             evidence[ANY_ONSET, MOST_SHIFT + band] = max(
                 evidence[ANY_ONSET, MOST_SHIFT + band], weight * ratio
             )
         match, norm = 0.0, NORM_FLOOR
         for band in range(BANDS):
-            if odds[output, band] > UNHEARD:
-                chance = 1 / (1 + math.exp(-odds[output, band]))
+            if activations[output, band] > UNHEARD:
+                chance = 1 / (1 + math.exp(-activations[output, band]))
                 match += chance * chance * evidence[output, MOST_SHIFT + band]
                 norm += chance**4 + NORM_FLOOR * chance * chance
         frame.best[output] = max(match, 0.0) / math.sqrt(norm)
         best_onset = max(best_onset, weight * frame.best[output])
-    frame.background = parameters.other_music * best_onset
+    frame.perfect, frame.background = best_onset, parameters.other_music * best_onset
 
 
 @inner
-def _update_recent(odds: Float32s, recent: Float32s, parameters: Record) -> None:
+def _update_recent(activations: Float32s, recent: Float32s, parameters: Record) -> None:
     """What a band shows all the time is no evidence: a ringing note, or noise that seems full of onsets."""
     step, slope = np.float32(1 / parameters.recent_frames), np.float32(RINGING_SLOPE)
     quiet, one = np.float32(_PRIOR_ODDS[CLEAR_ONSET] - parameters.murmur), np.float32(1)
     least = np.float32(1e-6)  # keeps the mean out of slow denormal numbers
     for band in range(BANDS):
-        ringing = min(max(odds[HELD, band] * slope + (one - slope), least), one)
+        ringing = min(max(activations[HELD, band] * slope + (one - slope), least), one)
         recent[_RINGING, band] += step * (ringing - recent[_RINGING, band])
-        recent[_MURMUR, band] += step * (max(odds[CLEAR_ONSET, band] - quiet, -one) - recent[_MURMUR, band])
+        recent[_MURMUR, band] += step * (
+            max(activations[CLEAR_ONSET, band] - quiet, -one) - recent[_MURMUR, band]
+        )

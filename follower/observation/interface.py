@@ -20,14 +20,17 @@ from follower.observation.parameters import MOST_SHIFT
 ATTACK, EARLY, LATE, EXTRA = range(4)
 KINDS = 4
 
-GROUPS = 3  # who plays. 0: all; 1: the top staff alone, be it a right hand or a soloist; 2: all but that
-REQUIRED = GROUPS  # one more set of templates: all, without the optional notes
+Scoring = tuple[int, int, bool]  # the shift in semitones, the group that plays, and whether more may sound
 
 ANY_ONSET = OUTPUTS  # a further row of evidence: each pitch's best weighted onset, at any age
 
 FRAME = fields(
     evidence=("f4", (OUTPUTS + 1, BANDS + 2 * MOST_SHIFT)),  # a log likelihood ratio for each pitch
+    loose=("f4", (OUTPUTS, BANDS + 2 * MOST_SHIFT)),  # the same against other music, and across octaves
     best=("f4", OUTPUTS),  # the match of a perfect template
+    pulse=("f4", OUTPUTS),  # the log likelihood ratio of a beat, whatever is played on it
+    rise="f4",  # of the held pitch that has grown most lately
+    perfect="f8",  # the log likelihood of a perfect onset
     background="f8",  # the log likelihood of music that is not in the score
     level="f4",  # dB below full scale
 )
@@ -37,10 +40,12 @@ class Templates(NamedTuple):
     """Sparse rows of unit length. The row of one kind is (group * segments + segment) * KINDS + kind."""
 
     segments: int
+    groups: int  # the first is all. With optional notes one more follows: all without those
     first: NDArray[np.uint32]
     band: NDArray[np.uint8]
     weight: Float32s
     optional: Flags  # for each segment: an optional note may sound
+    pulse: Flags  # for each segment: it is a beat in a long rest or a long note
     parameters: Records  # one record of ObservationParameters
 
 
@@ -61,18 +66,27 @@ class ObservationModel(Protocol):
 @inner
 def log_likelihood(templates: Templates, frame: Record, hypothesis: Record) -> float:
     """Of a frame, given the hypothesis's segment, group, shift, age and expected duration."""
+    if hypothesis.loose:
+        return float(frame.background + _loose_ratio(templates, frame, hypothesis))
     nats = _log_likelihood(templates, frame, hypothesis, hypothesis.group)
     if hypothesis.group == 0 and templates.optional[hypothesis.segment]:
-        return max(nats, _log_likelihood(templates, frame, hypothesis, REQUIRED))
+        return max(nats, _log_likelihood(templates, frame, hypothesis, templates.groups))
     return nats
 
 
 @inner
+def is_struck(templates: Templates, segment: int, group: int) -> bool:
+    row = _row(templates, segment, group, ATTACK)
+    return bool(templates.first[row + 1] > templates.first[row])
+
+
+@inner
 def attack_match(
-    templates: Templates, frame: Record, segment: int, group: int, shift: int, output: int
+    templates: Templates, frame: Record, segment: int, group: int, shift: int, loose: bool, output: int
 ) -> float:
     """The unweighted evidence, in one output, that the notes of a segment were struck."""
-    return _match(templates, _row(templates, segment, group, ATTACK), shift, frame, output)
+    evidence = frame.loose[output] if loose else frame.evidence[output]
+    return _match(templates, _row(templates, segment, group, ATTACK), shift, evidence)
 
 
 @inner
@@ -82,14 +96,34 @@ def onset_strength(frame: Record) -> float:
 
 
 @inner
-def missed_weight(templates: Templates, lost_share: float) -> float:
-    """Turns a clear onset's match into the nats of the frames before it, for a hypothesis that starts late.
+def entry_ratio(
+    templates: Templates, frame: Record, segment: int, scoring: Scoring, lost_share: float, soft: bool
+) -> float:
+    """The nats of the frames that a hypothesis has missed, if it starts CLEAR_AGE frames into a segment.
 
-    Those frames have already counted for the background, in the share of the weight that was lost.
+    Those frames have already counted for the background, in the share of the weight that was lost. At a
+    soft onset only the held notes tell.
     """
-    parameters = templates.parameters[0]
+    parameters, (shift, group, loose) = templates.parameters[0], scoring
     weight = parameters.onset_weights[0] + parameters.onset_weights[1]
-    return float(weight * (1 - parameters.other_music * lost_share))
+    if loose and templates.pulse[segment]:
+        return float(weight * parameters.pulse_weight * max(frame.pulse[CLEAR_ONSET], 0.1))
+    if soft:
+        evidence = frame.loose[HELD] if loose else frame.evidence[HELD]
+        held = _match(templates, _row(templates, segment, group, EARLY), shift, evidence)
+        return float(parameters.soft_held * (held - (not loose) * parameters.other_held * frame.best[HELD]))
+    weight *= parameters.loose_onset if loose else 1 - parameters.other_music * lost_share
+    return float(weight * attack_match(templates, frame, segment, group, shift, loose, CLEAR_ONSET))
+
+
+@inner
+def entry_shortfall(templates: Templates, frame: Record, segment: int, scoring: Scoring) -> float:
+    """The nats, 0 or less, by which those missed frames would have fallen short of a perfect onset."""
+    best = onset_strength(frame)
+    own = entry_ratio(templates, frame, segment, scoring, 0.0, False)
+    parameters = templates.parameters[0]
+    perfect = (parameters.onset_weights[0] + parameters.onset_weights[1]) * best
+    return float(min(own + scoring[2] * parameters.other_music * perfect - perfect, 0.0))
 
 
 @inner
@@ -101,7 +135,7 @@ def _log_likelihood(templates: Templates, frame: Record, hypothesis: Record, gro
     if age < len(OUTPUT_OF_AGE):
         output = OUTPUT_OF_AGE[age]
         nats = parameters.onset_weights[output] * attack_match(
-            templates, frame, segment, group, shift, output
+            templates, frame, segment, group, shift, False, output
         )
     # Once its time is up, a segment explains nothing more. Otherwise a hypothesis could stay there for good.
     current = min(2 - age / hypothesis.duration, 1.0)
@@ -113,9 +147,27 @@ def _log_likelihood(templates: Templates, frame: Record, hypothesis: Record, gro
     extra = current * min(extra, parameters.extra_weight * frame.background)
     nats = max(nats, min(nats, 0.0) + extra)
     row = _row(templates, segment, group, EARLY if 2 * age < hypothesis.duration else LATE)
-    held = _match(templates, row, shift, frame, HELD) - parameters.other_held * frame.best[HELD]
+    held = _match(templates, row, shift, frame.evidence[HELD]) - parameters.other_held * frame.best[HELD]
     weight = current * parameters.held_weight / (1 + age / parameters.held_fade)
     return float(nats + weight * max(held, parameters.missing_held))
+
+
+@inner
+def _loose_ratio(templates: Templates, frame: Record, hypothesis: Record) -> float:
+    """Against the background. Only the written notes count, whatever else sounds; cue notes are heard too."""
+    parameters, group = templates.parameters[0], hypothesis.group
+    segment, shift, age = hypothesis.segment, hypothesis.shift, hypothesis.age
+    nats = 0.0
+    if age < len(OUTPUT_OF_AGE):
+        output = OUTPUT_OF_AGE[age]
+        weight = parameters.loose_onset * parameters.onset_weights[output]
+        nats = weight * attack_match(templates, frame, segment, group, shift, True, output)
+        if templates.pulse[segment]:
+            nats = weight * (parameters.pulse_weight * frame.pulse[output] - parameters.pulse_toll)
+    row = _row(templates, segment, group, EARLY if 2 * age < hypothesis.duration else LATE)
+    held = _match(templates, row, shift, frame.loose[HELD])
+    current = min(max(2 - age / hypothesis.duration, 0.0), 1.0)
+    return float(nats + parameters.loose_held / (1 + age / parameters.loose_fade) * min(held, current * held))
 
 
 @inner
@@ -124,10 +176,8 @@ def _row(templates: Templates, segment: int, group: int, kind: int) -> int:
 
 
 @inner
-def _match(templates: Templates, row: int, shift: int, frame: Record, output: int) -> float:
+def _match(templates: Templates, row: int, shift: int, evidence: Float32s) -> float:
     total = 0.0
     for i in range(templates.first[row], templates.first[row + 1]):
-        total += (
-            templates.weight[i] * frame.evidence[output, np.uint64(templates.band[i] + shift + MOST_SHIFT)]
-        )
+        total += templates.weight[i] * evidence[np.uint64(templates.band[i] + shift + MOST_SHIFT)]
     return total

@@ -4,7 +4,7 @@ import numpy as np
 
 from follower._support.arrays import Indices, as_records
 from follower.activations import BANDS, band_of
-from follower.observation.interface import ATTACK, EARLY, EXTRA, GROUPS, KINDS, LATE, REQUIRED, Templates
+from follower.observation.interface import ATTACK, EARLY, EXTRA, KINDS, LATE, Templates
 from follower.observation.parameters import (
     CLEARLY_HEARD,
     HELD_EARLY,
@@ -22,7 +22,7 @@ def make_templates(
 ) -> Templates:
     count = len(segments.place)
     sizes, bands, weights = [np.zeros(1, np.int64)], [], []
-    for group in range(GROUPS + segments.optional.any()):
+    for group in range(len(notes.groups) + segments.optional.any()):
         cells = written = _written(segments, notes, group)
         if not group:
             segment, phase, band = np.nonzero(profiles > CLEARLY_HEARD)
@@ -38,17 +38,21 @@ def make_templates(
     first = np.cumsum(np.concatenate(sizes)).astype(np.uint32)
     return Templates(
         count,
+        len(notes.groups),
         first,
         np.concatenate(bands),
         np.concatenate(weights),
         segments.optional,
+        segments.pulse,
         as_records(parameters),
     )
 
 
 def _written(segments: Segments, notes: Notes, group: int) -> Indices:
     """Each written pitch of each row, as row * BANDS + band, in order."""
-    chosen = ~notes.optional if group == REQUIRED else notes.hand == group if group else slice(None)
+    chosen = (
+        np.isin(notes.staff, notes.groups[group].staves) if group < len(notes.groups) else ~notes.optional
+    )
     segment, end, band = notes.segment[chosen], notes.end[chosen], band_of(notes.pitch[chosen])
     cells = [
         (segment * KINDS + ATTACK) * BANDS + band,

@@ -134,8 +134,8 @@ class CueTracker:
     def _ahead(self, position: Position, place: float) -> list[Cue]:
         """The cues that ask to be early, as far as the way to them is known."""
         per_second = position.tempo / 60
-        forks = (at for at, _, chance in position.ways if at > place + EPSILON and chance > _UNLIKELY)
-        end = min(place + self._longest_lead * per_second, next(forks, self._score.length) - 3 * EPSILON)
+        origins = (at for at, _, chance in position.ways if at > place + EPSILON and chance > _UNLIKELY)
+        end = min(place + self._longest_lead * per_second, next(origins, self._score.length) - 3 * EPSILON)
         coming = self._between(self._front, end)
         return self._fire(cue for cue in coming if cue.quarters - cue.lead * per_second <= place)
 

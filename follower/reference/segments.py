@@ -7,10 +7,12 @@ import numpy as np
 
 from follower._support.arrays import Flags, Float64s, Indices
 from follower.errors import FollowerError
+from follower.reference.groups import Group, find_groups
 from follower.score.model import EPSILON, Jump, Note, Ornament, Score
 
 DOWNBEAT_FAVOUR = 3.0  # players start again on a downbeat this many times as often as elsewhere in the bar
-_MIDDLE_C = 60
+_BASS_FROM, _CHORD_FROM = 40, 53  # MIDI numbers
+_PULSE_BARS = 3  # a gap this long is counted in beats
 _MANY_GRACES = 4
 _SUDDEN = 0.15  # a written change of log tempo that counts as a new section
 
@@ -22,11 +24,13 @@ class Segments(NamedTuple):
     length: Float64s  # quarters until the next segment
     bar: Float64s  # written bars from the start, with their fraction
     beat: Float64s  # quarters in a beat
+    bar_length: Float64s  # quarters in a full bar
     entry: Float64s  # the chance of starting here, given the bar
     freedom: Float64s  # 0 in time, 1 under a fermata or a cadenza
     section: Flags  # the tempo may change at once
     struck: Flags  # a note begins that is not optional
     optional: Flags  # an optional note may sound
+    pulse: Flags  # it only counts a beat of a long rest or a long note
     pace: Float64s  # log of the written seconds a quarter; only its changes are believed
 
 
@@ -39,7 +43,8 @@ class Notes:
     pitch: Indices
     program: Indices
     segment: Indices
-    hand: Indices  # 1 on the top staff, else 2
+    staff: Indices  # counted through the score
+    groups: tuple[Group, ...]
     optional: Flags
     extras: Indices  # rows of segment and pitch: may be struck at any time in that segment
 
@@ -47,7 +52,7 @@ class Notes:
 def cut_segments(
     score: Score, jumps: tuple[Jump, ...], parts: tuple[int, ...] = (), transpose: int = 0
 ) -> tuple[Segments, Notes]:
-    chosen = [note for note in score.notes if not parts or note.part in parts]
+    chosen = [note for note in (*score.notes, *_accompaniment(score)) if not parts or note.part in parts]
     main = [note for note in chosen if not note.grace] or chosen
     if not main:
         raise FollowerError("the chosen parts have no pitched notes")
@@ -55,6 +60,8 @@ def cut_segments(
     ends = [place for jump in jumps for place in (jump.origin, jump.target)]
     place = np.unique(np.r_[start, ends, score.length])
     place = place[np.r_[True, np.diff(place) > EPSILON]]
+    pulses = _pulses(score, place)
+    place = np.sort(np.r_[place, pulses])
     extras, graces = [], np.zeros(len(place))
     for note in chosen:
         if note.grace or note.ornament or note.rolled:
@@ -68,27 +75,57 @@ def cut_segments(
             extras += [
                 (segment, pitch + transpose) for segment in span for pitch in (note.pitch, *note.neighbours)
             ]
+    staff, groups = find_groups(main, score.parts)
     notes = Notes(
         start=start,
         end=start + length,
         pitch=np.array([note.pitch + transpose for note in main]).clip(0, 127),
         program=np.array([part.program for part in score.parts])[[note.part for note in main]],
         segment=np.searchsorted(place, start - EPSILON),
-        hand=_hands(main),
+        staff=staff,
+        groups=groups,
         optional=np.array([note.optional for note in main]),
         extras=np.array(extras, np.int64).reshape(-1, 2),
     )
-    return _describe(score, place, notes, graces), notes
+    return _describe(score, place, notes, graces, np.isin(place, pulses)), notes
 
 
-def _hands(notes: list[Note]) -> Indices:
-    """A score on a single staff is parted at middle C."""
-    top = min((note.part, note.staff) for note in notes)
-    lower = np.array([(note.part, note.staff) != top for note in notes])
-    return np.where(lower if lower.any() else [note.pitch < _MIDDLE_C for note in notes], 2, 1)
+def _pulses(score: Score, place: Float64s) -> Float64s:
+    """The beats between places that lie far apart, and before the first. Others may be playing on them."""
+    starts, ends = np.r_[-EPSILON * 3, place[:-1]], place
+    bar_lengths = np.array([bar.full_length for bar in score.bars])[
+        np.searchsorted(score.bar_starts, starts, "right") - 1
+    ]
+    beats = []
+    for start, end in np.c_[starts, ends][ends - starts >= _PULSE_BARS * bar_lengths].tolist():
+        for bar in score.bars[score.bar_at(start) - 1 : score.bar_at(end)]:
+            count, unit = bar.metre
+            step = 4 / unit * (3 if unit >= 8 and count % 3 == 0 else 1)
+            beats += [
+                at
+                for at in np.arange(bar.start, bar.end - EPSILON, step)
+                if start + 2 * EPSILON < at < end - 2 * EPSILON
+            ]
+    pulses = np.array(beats)
+    for start, end in score.fermatas:
+        pulses = pulses[(pulses <= start + EPSILON) | (pulses >= end - EPSILON)]
+    return pulses
 
 
-def _describe(score: Score, place: Float64s, notes: Notes, graces: Float64s) -> Segments:
+def _accompaniment(score: Score) -> list[Note]:
+    """A lead sheet's chord symbols as optional notes, in the register where chords are mostly played."""
+    if len({(note.part, note.staff) for note in score.notes}) > 1:
+        return []
+    part, staff = score.notes[0].part, score.notes[0].staff
+    return [
+        Note(chord.start, chord.length, lowest + (pitch - lowest) % 12, part, staff + 1, optional=True)
+        for chord in score.harmonies
+        for lowest, pitches in ((_CHORD_FROM, chord.pitch_classes), (_BASS_FROM, (chord.bass,)))
+        for pitch in pitches
+    ]
+
+
+def _describe(score: Score, place: Float64s, notes: Notes, graces: Float64s, pulse: Flags) -> Segments:
     starts = np.array(score.bar_starts)
     bar = np.maximum(np.searchsorted(starts, place + EPSILON) - 1, 0)
     within = (place - starts[bar]) / np.array([max(each.length, EPSILON) for each in score.bars])[bar]
@@ -114,10 +151,12 @@ def _describe(score: Score, place: Float64s, notes: Notes, graces: Float64s) -> 
         length=np.r_[np.diff(place), 1.0],
         bar=bar + within,
         beat=4 / metres[:, 1],
+        bar_length=4 * metres[:, 0] / metres[:, 1],
         entry=entry / (1 + DOWNBEAT_FAVOUR),
         freedom=freedom,
         section=section,
         struck=np.bincount(notes.segment[~notes.optional], minlength=len(place)) > 0,
         optional=np.cumsum(begun - ended) > 0,
+        pulse=pulse,
         pace=pace,
     )

@@ -7,8 +7,6 @@ from numpy.typing import NDArray
 
 from follower._support.arrays import Record, Records, fields
 from follower._support.jit import inner
-from follower.observation.interface import GROUPS
-from follower.observation.parameters import MOST_SHIFT
 from follower.tracking.parameters import DOUBTED, LOST_HEIR, MOST_HYPOTHESES, PARENTS, STOPPED_HEIR
 
 NO_NODE = -1
@@ -19,9 +17,12 @@ HYPOTHESIS = fields(
     age="i4",
     shift="i4",  # semitones from the score to the playing
     group="i4",  # who is playing
+    loose="?",  # more may sound than is written, and in other octaves
+    slot="i4",
     restart="?",  # it was spawned, and did not follow from the segment before
     jumped="?",  # its line began away from the playing, and has not yet been sure
     born="i4",  # the frame in which its line was spawned
+    origin="i4",  # and the segment
     node="i8",  # where it entered this segment
     weight="f8",
     tempo="f8",  # log of its frames a quarter, against the written pace
@@ -42,6 +43,7 @@ _TOTALS = fields(
     floor="f8",  # the same as a weight
     stopped="f8",  # the weight of "nobody is playing"
     lost="f8",  # the weight of "this music is in no hypothesis"
+    missed=("f8", 2),  # nats by which all states fell short of a perfect onset, in the last two frames
     stopped_node="i8",
     lost_node="i8",
 )
@@ -50,11 +52,11 @@ _TOTALS = fields(
 class Beam(NamedTuple):
     totals: Records  # one
     hypotheses: Records
-    slots: NDArray[np.int16]  # by segment, group and shift: the hypothesis that enters in this frame, or -1
+    slots: NDArray[np.int16]  # a hash table of the hypotheses that enter a segment in this frame
 
 
-def empty_beam(segments: int) -> Beam:
-    slots = np.full((segments, GROUPS, 2 * MOST_SHIFT + 1), -1, np.int16)
+def empty_beam() -> Beam:
+    slots = np.full(2 * MOST_HYPOTHESES, -1, np.int16)
     return Beam(np.zeros(1, _TOTALS), np.zeros(MOST_HYPOTHESES, HYPOTHESIS), slots)
 
 
@@ -83,17 +85,43 @@ def is_full(beam: Beam) -> bool:
 
 
 @inner
-def add_hypothesis(beam: Beam, segment: int, shift: int, group: int) -> int:
+def add_hypothesis(beam: Beam, segment: int, shift: int, group: int, loose: bool) -> int:
     """Append one without weight or parents, and return its index. The beam must not be full."""
     totals = beam.totals[0]
     new = beam.hypotheses[totals.count]
-    new.segment, new.shift, new.group = segment, shift, group
+    new.segment, new.shift, new.group, new.loose = segment, shift, group, loose
     new.age, new.node, new.restart = 0, NO_NODE, False
     new.weight = new.tempo = new.variance = new.ratio = 0.0
     for rank in range(PARENTS):
         new.parents[rank], new.shares[rank] = NO_NODE, 0.0
     totals.count += 1
     return int(totals.count - 1)
+
+
+@inner
+def entering(beam: Beam, segment: int, shift: int, group: int, loose: bool) -> int:
+    """The index of the hypothesis that enters this state in this frame, added if need be; -1 without room."""
+    slot = (7 * segment + 1009 * shift + 257 * group + 3 * loose) % len(beam.slots)
+    while beam.slots[slot] >= 0:
+        old = beam.hypotheses[beam.slots[slot]]
+        if old.segment == segment and old.shift == shift and old.group == group and old.loose == loose:
+            return int(beam.slots[slot])
+        slot = (slot + 1) % len(beam.slots)
+    if is_full(beam):
+        return -1
+    index = add_hypothesis(beam, segment, shift, group, loose)
+    beam.slots[slot], beam.hypotheses[index].slot = index, slot
+    return index
+
+
+@inner
+def loose_weight(beam: Beam, ratio: float) -> float:
+    """Of the loose hypotheses that have yet to beat the background by this much."""
+    weight = 0.0
+    for index in range(beam.totals[0].count):
+        hypothesis = beam.hypotheses[index]
+        weight += hypothesis.weight * (hypothesis.loose and hypothesis.ratio < ratio)
+    return weight
 
 
 @inner

@@ -5,16 +5,15 @@ import math
 from follower._support.arrays import Record
 from follower._support.jit import inner
 from follower.observation.interface import log_likelihood
-from follower.observation.parameters import MOST_SHIFT
 from follower.tracking import parameters as fixed
-from follower.tracking.beam import NO_NODE, Beam, add_hypothesis, add_lost, add_stopped, is_full
+from follower.tracking.beam import NO_NODE, Beam, add_lost, add_stopped, entering
 from follower.tracking.model import Model
 from follower.tracking.smoothing import Lattice, add_node
 from follower.tracking.tempo import predict_duration, survival, update_tempo
 
 
 @inner
-def transition(beam: Beam, model: Model, settled_tempo: float) -> None:
+def transition(beam: Beam, model: Model, settled_tempo: float, looseness: float) -> None:
     """Go on by one frame. Each hypothesis stays in its segment, enters another, stops or gets lost."""
     totals, parameters = beam.totals[0], model.parameters[0]
     totals.frame += 1
@@ -29,15 +28,17 @@ def transition(beam: Beam, model: Model, settled_tempo: float) -> None:
         hypothesis.survival = lasting
         overdue = lateness > fixed.OVERDUE and hypothesis.age > fixed.STOP_FRAMES
         stopping = hypothesis.weight * parameters.stop_rate * overdue
-        straying = hypothesis.weight * parameters.lost_rate
+        straying = hypothesis.weight * (
+            parameters.loose_lost_rate if hypothesis.loose else parameters.lost_rate
+        )
         hypothesis.weight -= stopping + straying
         if leaving > totals.floor:
-            stopping += _leave(beam, model, hypothesis, leaving, settled_tempo)
+            stopping += _leave(beam, model, hypothesis, leaving, settled_tempo, looseness)
         add_stopped(totals, stopping, hypothesis.node)
         add_lost(totals, straying, hypothesis.node)
     for index in range(staying, totals.count):
         new = beam.hypotheses[index]
-        beam.slots[new.segment, new.group, new.shift + MOST_SHIFT] = -1
+        beam.slots[new.slot] = -1
         new.tempo /= new.weight
         new.ratio /= new.weight
         variance = new.variance / new.weight - new.tempo**2
@@ -46,12 +47,17 @@ def transition(beam: Beam, model: Model, settled_tempo: float) -> None:
 
 
 @inner
-def _leave(beam: Beam, model: Model, source: Record, leaving: float, settled_tempo: float) -> float:
+def _leave(
+    beam: Beam, model: Model, source: Record, leaving: float, settled_tempo: float, looseness: float
+) -> float:
     """Share weight out over the segments that may come next. Returns what goes past the end of the score."""
     parameters, edges, end = model.parameters[0], model.edges, len(model.segments.place) - 1
-    tempo, variance = update_tempo(source, settled_tempo, parameters)
+    drift = parameters.loose_drift if source.loose else parameters.drift
+    drift = parameters.pulse_drift if source.loose and model.segments.pulse[source.segment] else drift
+    tempo, variance = update_tempo(source, settled_tempo, drift, parameters)
     first, last = edges.first[source.segment + 1], edges.first[source.segment + 2]
     onward, ended = 1.0, 0.0
+    switch = parameters.to_exact if source.loose else parameters.to_loose * looseness
     for edge in range(first, last + 1):
         segment, chance = (
             (edges.target[edge], edges.chance[edge]) if edge < last else (source.segment + 1, onward)
@@ -64,27 +70,28 @@ def _leave(beam: Beam, model: Model, source: Record, leaving: float, settled_tem
         for skipped in range(1 + may_skip):
             weight = leaving * chance * (parameters.skip if skipped else 1 - parameters.skip)
             widened = parameters.first_variance if model.segments.section[segment + skipped] else variance
-            if weight > beam.totals[0].floor:
-                _enter(beam, source, segment + skipped, weight, tempo, widened)
+            for switched in range(1 + (source.group == 0 and not skipped)):
+                share = weight * (switch if switched else 1.0)
+                if share > beam.totals[0].floor:
+                    _enter(beam, source, segment + skipped, source.loose != switched, share, tempo, widened)
     return ended
 
 
 @inner
-def _enter(beam: Beam, source: Record, segment: int, weight: float, tempo: float, variance: float) -> None:
+def _enter(
+    beam: Beam, source: Record, segment: int, loose: bool, weight: float, tempo: float, variance: float
+) -> None:
     """Hypotheses that enter one segment in one frame merge. Their figures are summed by weight here."""
-    slot = beam.slots[segment, source.group, source.shift + MOST_SHIFT]
-    if slot < 0:
-        if is_full(beam):
-            return
-        slot = add_hypothesis(beam, segment, source.shift, source.group)
-        beam.slots[segment, source.group, source.shift + MOST_SHIFT] = slot
-    new = beam.hypotheses[slot]
+    index = entering(beam, segment, source.shift, source.group, loose)
+    if index < 0:
+        return
+    new = beam.hypotheses[index]
     new.weight += weight
     new.tempo += weight * tempo
     new.variance += weight * (variance + tempo**2)
     new.ratio += weight * source.ratio
     if weight > new.shares[0]:
-        new.born, new.jumped = source.born, source.jumped
+        new.born, new.origin, new.jumped = source.born, source.origin, source.jumped
     node = source.node
     for rank in range(fixed.PARENTS):
         if weight > new.shares[rank]:
@@ -93,7 +100,7 @@ def _enter(beam: Beam, source: Record, segment: int, weight: float, tempo: float
 
 
 @inner
-def update_weights(beam: Beam, lattice: Lattice, model: Model, frame: Record) -> None:
+def update_weights(beam: Beam, lattice: Lattice, model: Model, frame: Record, silent: bool) -> None:
     """Weigh each hypothesis by the frame, normalise, prune, and give each new one its node."""
     totals, hypotheses, parameters = beam.totals[0], beam.hypotheses, model.parameters[0]
     totals.lost *= math.exp(frame.background)
@@ -101,10 +108,21 @@ def update_weights(beam: Beam, lattice: Lattice, model: Model, frame: Record) ->
     for index in range(totals.count):
         hypothesis = hypotheses[index]
         nats = log_likelihood(model.templates, frame, hypothesis)
-        hypothesis.weight *= math.exp(nats - parameters.jump_toll * hypothesis.jumped)
-        hypothesis.ratio = min(hypothesis.ratio + nats - frame.background, parameters.most_ratio)
+        # What has not been borne out does not outlast a silence.
+        toll = parameters.jump_toll * hypothesis.jumped + parameters.silence_toll * (
+            silent and hypothesis.ratio < 0
+        )
+        hypothesis.weight *= math.exp(nats - toll)
+        ratio = nats - frame.background
+        if hypothesis.loose:  # other music matches loosely too, so this must keep on beating it clearly
+            is_new = hypothesis.age == 0 and model.segments.struck[hypothesis.segment]
+            ratio = (
+                0.0 if model.segments.pulse[hypothesis.segment] else ratio - parameters.loose_toll * is_new
+            )
+        hypothesis.ratio = min(hypothesis.ratio + ratio, parameters.most_ratio)
         total += hypothesis.weight
         best = max(best, hypothesis.weight)
+    totals.missed[totals.frame % 2] = frame.perfect - math.log(total)
     totals.stopped = max(totals.stopped / total, fixed.LEAST_WEIGHT)
     totals.lost = max(totals.lost / total, fixed.LEAST_WEIGHT)
     # The beam narrows while it is crowded. It is measured from the best hypothesis, so some always live.

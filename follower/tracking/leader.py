@@ -1,5 +1,6 @@
 """The leader: the place where most of the beam's weight lies, and whether the search is sure of it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +17,11 @@ _LEADER = fields(
     place="f8",  # NaN before the music. With the segment and the tempo, it holds while no place leads
     segment="i8",
     tempo="f8",
-    heaviest="i8",  # its heaviest hypothesis
+    heaviest="i8",  # its heaviest hypothesis, until the beam next changes
+    node="i8",  # of that
     confidence="f8",  # the weight within a beat of it; 0 while no place leads
+    ratio="f8",
+    radius="f8",  # bars within which a rival is no rival
     steady_frames="i8",
     sure="?",
 )
@@ -39,30 +43,40 @@ def put_at(leader: Leader, place: float) -> None:
 
 
 @inner
-def update_leader(leader: Leader, beam: Beam, anchor: Record, settled_frame: float, model: Model) -> None:
-    """`settled_frame` is the time of the last settled onset."""
+def update_leader(
+    leader: Leader, beam: Beam, anchor: Record, settled_frame: float, late: int, model: Model
+) -> None:
+    """`settled_frame` is the time of the last settled onset, and `late` that of the last halt."""
     state, totals, parameters = leader.state[0], beam.totals[0], model.parameters[0]
     state.heaviest = _heaviest(beam, state.place, model)
     heaviest = beam.hypotheses[state.heaviest]
+    state.node = heaviest.node
     segment, confidence, tempo, ratio = _gather(beam, heaviest, leader.masses, model)
+    # In an ensemble's quick bars, a doubt of a second or two is usual, and changes no page either.
+    bar_frames = math.exp(tempo + model.segments.pace[segment]) * model.segments.bar_length[segment]
+    state.radius = max(parameters.sure_bars, anchor.looseness * parameters.loose_sure_frames / bar_frames)
     nearby = 0.0
     for index in range(totals.count):
         hypothesis = beam.hypotheses[index]
-        if hypothesis.weight > fixed.FAINT and _are_near(hypothesis.segment, segment, model):
+        if hypothesis.weight > fixed.FAINT and _are_near(hypothesis.segment, segment, state.radius, model):
             nearby += hypothesis.weight
-    leads = confidence > fixed.SHOWN and ratio >= 0
-    trusted = (
-        leads and ratio > parameters.sure_ratio and nearby > parameters.sure_share * (1 - totals.stopped)
+    # Other music can match loosely for a while, or in one voice, so such a line needs more at first.
+    extra = parameters.loose_ratio * heaviest.loose + parameters.group_ratio * (
+        heaviest.group != anchor.group
     )
+    least = parameters.sure_ratio + extra * (heaviest.born > anchor.born)
+    leads = confidence > fixed.SHOWN and ratio >= 0
+    trusted = leads and ratio > least and nearby > parameters.sure_share * (1 - totals.stopped)
     if leads:
-        if not _are_near(segment, state.segment, model):
+        if not _are_near(segment, state.segment, state.radius, model):
             state.steady_frames = 0
         state.place, state.segment, state.tempo = _mean_place(beam, segment, model), segment, tempo
+    state.ratio = ratio
     state.confidence = min(confidence, 1.0) if leads else 0.0
     steadiness = state.steady_frames + (1 if trusted else -1) if leads else 0
     state.steady_frames = min(max(steadiness, 0), 2 * parameters.sure_frames)
     state.sure = trusted and state.steady_frames >= parameters.sure_frames
-    state.sure = state.sure and not _is_vetoed(heaviest, anchor, totals.frame, settled_frame, model)
+    state.sure = state.sure and not _is_vetoed(heaviest, anchor, totals.frame, settled_frame, late, model)
 
 
 @inner
@@ -70,14 +84,14 @@ def end_toll(leader: Record, beam: Beam, model: Model) -> None:
     """The hypotheses around a sure place no longer count as having jumped."""
     for index in range(beam.totals[0].count if beam.hypotheses[leader.heaviest].jumped else 0):
         hypothesis = beam.hypotheses[index]
-        hypothesis.jumped &= not _are_near(hypothesis.segment, leader.segment, model)
+        hypothesis.jumped &= not _are_near(hypothesis.segment, leader.segment, leader.radius, model)
 
 
 @inner
-def _are_near(segment: int, other: int, model: Model) -> bool:
+def _are_near(segment: int, other: int, radius: float, model: Model) -> bool:
     """A doubt between places this near does not change the page, unless a jump lies between them."""
     bars = abs(model.segments.bar[segment] - model.segments.bar[other])
-    close = abs(segment - other) <= 1 or bars <= model.parameters[0].sure_bars
+    close = abs(segment - other) <= 1 or bars <= radius
     return bool(close and not jump_between(model.edges, segment, other))
 
 
@@ -105,12 +119,21 @@ def _gather(beam: Beam, heaviest: Record, masses: Float64s, model: Model) -> tup
 
 
 @inner
-def _is_vetoed(hypothesis: Record, anchor: Record, now: int, settled_frame: float, model: Model) -> bool:
-    """A new line must outlast a chance match. One that jumps far in mid-flow must have settled."""
-    if now - hypothesis.born < min(fixed.TRIAL_SHARE * unexplained(anchor), fixed.LONGEST_TRIAL):
+def _is_vetoed(
+    hypothesis: Record, anchor: Record, now: int, settled_frame: float, late: int, model: Model
+) -> bool:
+    """A new line must outlast a chance match. A jump in mid-flow must last, and a far one settle."""
+    age, parameters = now - hypothesis.born, model.parameters[0]
+    if age < min(fixed.TRIAL_SHARE * unexplained(anchor), fixed.LONGEST_TRIAL):
         return True
     bars = abs(model.segments.bar[hypothesis.segment] - model.segments.bar[anchor.segment])
-    return bool(not anchor.paused and bars > fixed.FAR_BARS and settled_frame < hypothesis.born)
+    if anchor.paused or bars <= parameters.sure_bars:
+        return False
+    if bars > fixed.FAR_BARS:
+        return bool(settled_frame < hypothesis.born or age < parameters.far_trial)
+    return bool(
+        hypothesis.jumped and age < parameters.flow_trial and late < hypothesis.born - fixed.STOP_FRAMES
+    )
 
 
 @inner

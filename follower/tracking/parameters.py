@@ -49,10 +49,30 @@ FAINTEST_SPAWN = 1e-7  # of the weight that is shared out
 WORTH_SPAWNING = 100.0  # times the beam's floor
 FAR_TEMPO_BARS = 24.0  # the distance at which the tempo's variance has doubled
 OTHER_KEYS, OTHER_KEYS_KNOWN = 0.1, 0.002  # the chance of another key: at first, and once one was followed
+NEAR_KEYS, LOOSE_KEYS = 7, 9  # semitones
+OCTAVE_KEY, NEAR_KEY, FAR_KEY = 0.3, 0.07, 0.02  # the share of each other key
+SCANNED_CHANCE = 0.04  # a scoring this likely is looked for everywhere at each onset
 DOUBTED = 1e-6  # what is left of a hypothesis when the player points elsewhere
 LONGEST_WAIT = 3.0 * FRAMES_PER_SECOND
 FORGIVING = 0.98  # what each sure frame leaves of the time that music went unexplained
 HURRY = 1.3  # how much faster than expected the player may go on while the place is in doubt
+
+FOREIGN_FORGETTING, FOREIGN_FORGIVING = 0.002, 0.99
+PITCHED_STEP, SILENT, PITCHED = 0.07, 1.5, 2.5
+OWN_LEVEL_STEP, LOST_LEVEL_STEP = 0.02, 0.04  # for each onset
+NEIGHBOUR_SHARE = 0.9  # of the unexplained music that is forgotten when the player comes in over it
+
+# Practice.
+LOOPS = 8  # starts of takes that are remembered
+FERMATA_LENGTHS, FERMATA_FRAMES = 2.0, 100.0
+AWAITED_FRAMES = 15  # after an onset, for which the place stays at the start of the loop
+LONGEST_LOOP_BARS = 10.0
+SKIPPED_REST_BARS = 0.9
+ALONE = 0.25  # looseness below which a halt may be the end of a loop
+SAME_START_BEATS = 1.5
+STUMBLE_BARS = 0.9  # going back by less is a stumble
+NEW_LOOP_BARS = 4.2
+PRACTICE_FRAMES = 90.0 * FRAMES_PER_SECOND  # over which the last break is forgotten
 
 # Smoothing.
 SMOOTHINGS_A_LAG = 10
@@ -67,6 +87,7 @@ LOYALTY = 2.0  # a rival must be this many times as likely as the leading place
 SHOWN, FOLLOWED = 0.2, 0.4  # confidence
 FAR_BARS = 12.0
 TRIAL_SHARE, LONGEST_TRIAL = 0.6, 5.0 * FRAMES_PER_SECOND  # of the time that music went unexplained
+FOLLOWED_LOOSELY = 5.0  # nats, since other music matches loosely for a while
 GRACE_FRAMES = 10  # of doubt before the state changes
 SURELY_PLAYING = 0.01  # the weight of a stop, below which the state is `searching`
 
@@ -78,7 +99,11 @@ class Parameters(NamedTuple):
     wide_tails: float = 0.4
     free_spread: float = 0.6  # under a fermata
     free_stretch: float = 0.45
+    pulse_spread: float = 0.05  # for a beat of a long rest, while others play
+    rest_spread: float = 0.25  # and in silence
     drift: float = 0.01  # variance that the tempo gains in a second
+    loose_drift: float = 0.007  # in an ensemble
+    pulse_drift: float = 0.001  # and in its long rests
     surprise: float = 0.0015  # variance that it gains from an onset far out of time
     first_variance: float = 0.3  # at the start and at a new section
     restart_variance: float = 0.08
@@ -86,32 +111,99 @@ class Parameters(NamedTuple):
     stretch: float = 1.0  # 0 keeps the reference at the first guess of its tempo
     skip: float = 0.012  # the chance that a segment is left out
 
+    # The beam, and the onsets at which it gains hypotheses.
+    beam: float = 3e-7  # of the best hypothesis's weight
+    crowded: float = 1000.0  # hypotheses, beyond which the beam narrows
+    spawn_from: float = 2.5  # the strength of a clear onset
+    soft_rise: float = 0.45  # a held pitch that rises by this much is a soft onset,
+    soft_pitched: float = 3.0  # if held notes are this evident, which talk is not,
+    soft_gap: float = 20.0  # and the last onset lies this many frames back,
+    soft_after: float = 100.0  # and the last clear one this many, unless an ensemble is playing
+
     # Stops and restarts.
-    stop_rate: float = 0.01  # for each frame that a hypothesis is overdue
+    stop_rate: float = 0.014  # for each frame that a hypothesis is overdue
     stop_far: float = 0.2  # the chance of going on from anywhere, after a stop
     stop_near: float = 0.5  # and from some bars away
+    first_ahead: float = 8.0  # bars by which a start usually lies beyond the top, or where the player said
     lost_rate: float = 1e-6  # for each frame
+    loose_lost_rate: float = 1e-7
     lost_far: float = 0.01
     lost_near: float = 0.2
     return_rate: float = 0.05  # for each onset while lost
     jump_frames: float = 120.0  # the pause after which a player is half as free to jump as ever
     jump_toll: float = 0.03  # nats a frame, so that of two equal passages the one that plays on comes to win
-    one_hand: float = 0.03  # the chance that it is taken up alone
-    spawn_from: float = 2.5  # strength of an onset at which hypotheses are spawned
-    beam: float = 3e-7  # of the best hypothesis's weight
-    crowded: float = 1000.0  # hypotheses, beyond which the beam narrows
+    silence_toll: float = 0.1  # nats a frame of silence, for a hypothesis that has not beaten the background
+    faint_db: float = 2.5  # unexplained music this far below the player's is from next door
+    louder_db: float = 3.5  # and an onset this far above that is the player coming in
+
+    # Who is playing.
+    first_group: float = 0.2  # the chance that some of the staves begin alone
+    other_group: float = 0.06  # and that others take the music up later
+    other_octave: float = 0.01
+    first_loose: float = 0.1  # the chance that more sounds than is written: at first, at least and at most
+    least_loose: float = 0.002
+    most_loose: float = 0.9
+    loosening: float = 0.003  # its step in each sure frame that is matched loosely
+    tightening: float = 0.001  # and exactly
+    to_loose: float = 1e-3  # the chance of changing to loose matching at a segment, times that chance
+    to_exact: float = 0.002
+
+    # Halts, in frames by which an onset is overdue.
+    faint_onset: float = 1.2  # the least strength, and the least rise, that count as playing on
+    faint_rise: float = 0.7
+    halt_share: float = 0.3  # of the expected duration, that is allowed on top
+    halt_frames: float = 5.0  # after which a stumble is likely
+    loop_halt: float = 3.0  # after which the player has broken off: at the end of a loop,
+    practice_halt: float = 30.0  # elsewhere in a session with loops,
+    concert_halt: float = 190.0  # and in any other
+    least_halt: float = 12.0  # frames since the last onset
+    halt_db: float = 8.0  # by which the sound must have died away
+
+    # Going back, with chances for each frame of an onset.
+    loop_memory: float = 0.75  # what each take leaves of the counts of earlier ones
+    loop_doubt: float = 0.7  # the count that is kept for a start not yet seen
+    learn_ratio: float = 25.0  # at which a take is learned, though an equal passage keeps it from being sure
+    stop_loop: float = 0.3  # to a known start: after a stop,
+    lost_loop: float = 0.03  # while lost,
+    halt_loop: float = 0.8  # after a halt at the end of its loop,
+    flow_loop: float = 0.02  # and there without a halt
+    end_bars: float = 0.7  # how near a loop's end that is
+    end_early: float = 0.3  # and how far before it, for a halt
+    off_end: float = 0.1  # the share of those chances anywhere else
+    halt_stumble: float = 0.15  # by a beat or two: after a halt,
+    flow_stumble: float = 0.0005  # and without one
+    first_stumble: float = 0.002  # the share of those for a player who has never gone back
+    loop_stumble: float = 0.5  # what a player who loops counts in stumbles
+    stumble_beats: float = 2.0
+    new_loop: float = 0.2  # the share for each downbeat close by
+    skip_rest: float = 0.05  # to the entry after a rest
+    ensemble_power: float = 4.0  # how steeply those chances fall with looseness
+    likely_return: float = 0.01  # a return this likely starts with a ratio of 0
+    return_credit: float = 5.0  # the most nats above and below that
+    return_debt: float = 12.0
+    stumble_debt: float = 15.0  # below the leader's ratio, for a return close to it
 
     # Being sure.
     lag: float = 100.0  # frames of hindsight; 0 switches smoothing off
     sure_ratio: float = 10.0  # nats by which a hypothesis must have beaten the background
+    loose_ratio: float = 12.0  # more, for a new one that is loose
+    group_ratio: float = 7.0  # and for one that changes the group
     most_ratio: float = 40.0
-    surprise_cost: float = 2.5  # more nats for each nat by which its start was unlikely
+    surprise_cost: float = 2.3  # more nats for each nat by which its start was unlikely
+    onward_credit: float = 8.0  # nats that it starts with, if it goes on from a place that was just now sure
     suspicion: float = 0.06  # more nats for each frame of music that went unexplained before it
     most_suspicion: float = 25.0
-    forgetting: float = 0.002  # of those frames, in each frame of silence
+    loose_suspicion: float = 0.05
+    most_loose_suspicion: float = 70.0
+    unproven: float = 5.0  # the ratio below which a loose hypothesis explains nothing
+    loose_toll: float = 0.3  # nats off its ratio for each onset
+    forgetting: float = 0.002  # of the unexplained frames, in each frame of silence
     sure_share: float = 0.93  # of the weight of all that is playing
     sure_bars: float = 1.6  # within which that share must lie
+    loose_sure_frames: float = 100.0  # or this much time, in an ensemble
     sure_frames: float = 6.0  # for which it must have lain there
+    flow_trial: float = 75.0  # frames that a jump in mid-flow must last
+    far_trial: float = 110.0  # and a far one
     quantile: float = 0.4  # the weight that must have entered a segment for it to lead
     haste: float = 0.9  # spreads by which the place leads the expected one
 
@@ -119,5 +211,7 @@ class Parameters(NamedTuple):
     heard_share: float = 0.65  # of a perfect match
     heard_at_once: float = 0.9  # the same in the first frame that is tested
     heard_nats: float = 3.5  # the least match
+    heard_loosely: float = 1.2
     rival_share: float = 0.95  # of the match of each downbeat before it
+    late_rival_share: float = 1.15  # the same in later frames, whose evidence is flatter
     vamp_bars: float = 4.0  # as far back as those are tried

@@ -11,7 +11,7 @@ from follower.reference.segments import Segments
 from follower.tracking import parameters as fixed
 from follower.tracking.smoothing import Lattice
 
-_TEMPO = fields(mean="f8", variance="f8")  # log of the frames a quarter, against the written pace
+_TEMPO = fields(settled="f8", variance="f8")  # log of the frames a quarter, against the written pace
 
 
 def first_tempo(segments: Segments, marked: bool, variance: float) -> Records:
@@ -32,7 +32,10 @@ def predict_duration(hypothesis: Record, segments: Segments, parameters: Record)
     hypothesis.duration = math.exp(hypothesis.log_duration)
     jitter = parameters.jitter / max(hypothesis.duration, fixed.SHORTEST_FRAMES)
     loose = jitter**2 + freedom * parameters.free_spread**2
-    hypothesis.spread = math.sqrt(hypothesis.variance + parameters.spread**2 + loose)
+    spread = parameters.spread
+    if segments.pulse[segment]:  # others keep time through a rest; one who plays alone does not
+        spread = parameters.pulse_spread if hypothesis.loose else parameters.rest_spread
+    hypothesis.spread = math.sqrt(hypothesis.variance + spread**2 + loose)
     hypothesis.survival = 1.0
 
 
@@ -45,7 +48,7 @@ def survival(lateness: float, wide_tails: float) -> float:
 
 
 @inner
-def update_tempo(hypothesis: Record, settled: float, parameters: Record) -> tuple[float, float]:
+def update_tempo(hypothesis: Record, settled: float, drift: float, parameters: Record) -> tuple[float, float]:
     """The tempo and its variance if the segment ends now: a Kalman step that distrusts outliers."""
     error = math.log(hypothesis.age) - hypothesis.log_duration
     outlier = (error / hypothesis.spread) ** 2
@@ -58,7 +61,7 @@ def update_tempo(hypothesis: Record, settled: float, parameters: Record) -> tupl
     away = settled - tempo
     tempo += away * parameters.pull * seconds / (1 + (away / fixed.PULL_REACH) ** 4)
     tempo = min(max(tempo, settled - fixed.WIDEST_TEMPO), settled + fixed.WIDEST_TEMPO)
-    variance = hypothesis.variance * (1 - gain) + parameters.drift * seconds
+    variance = hypothesis.variance * (1 - gain) + drift * seconds
     variance += parameters.surprise * min(outlier, fixed.MOST_OUTLIER)
     return tempo, min(variance, parameters.first_variance)
 
@@ -80,4 +83,4 @@ def settle_tempo(
             written += length
             count += 1
     if count >= fixed.FEWEST_TEMPO_ONSETS and played > 0 and parameters.stretch:
-        tempo.mean, tempo.variance = math.log(played / written), parameters.restart_variance
+        tempo.settled, tempo.variance = math.log(played / written), parameters.restart_variance

@@ -13,11 +13,13 @@ from follower.score.route import Navigator
 from follower.tracking.anchor import begin_take, first_anchor, point_at
 from follower.tracking.beam import Beam, clear, confine, empty_beam
 from follower.tracking.estimate import ESTIMATE, READING, estimate_position
+from follower.tracking.halts import HALTS
 from follower.tracking.jumps import Edges, Jumps
 from follower.tracking.leader import no_leader, put_at
 from follower.tracking.model import Model
 from follower.tracking.onsets import ONSET_TEST, was_heard
 from follower.tracking.parameters import Parameters
+from follower.tracking.practice import PRACTICE
 from follower.tracking.restarts import SPAWNS
 from follower.tracking.search import Search, search_frame
 from follower.tracking.smoothing import Lattice, cut_off, empty_lattice, smooth, take_move
@@ -42,11 +44,13 @@ class Tracker:
         self.model = Model(segments, self._jumps.edges, templates, as_records(parameters))
         count, tempo = len(segments.place), first_tempo(segments, marked, parameters.first_variance)
         self.search = Search(
-            empty_beam(count),
+            empty_beam(),
             empty_lattice(int(parameters.lag)),
-            no_leader(count, tempo["mean"][0]),
-            first_anchor(segments, most_shift),
+            no_leader(count, tempo["settled"][0]),
+            first_anchor(segments, most_shift, parameters),
             np.zeros(1, SPAWNS),
+            np.zeros(1, PRACTICE),
+            np.zeros(1, HALTS),
             tempo,
         )
         self._anchor: Record = self.search.anchor[0]
@@ -57,6 +61,11 @@ class Tracker:
     def shift(self) -> int | None:
         """Semitones from the score to the playing, once some of it has been followed."""
         return int(self._anchor.shift) if self._anchor.key_heard else None
+
+    @property
+    def scoring(self) -> tuple[int, bool]:
+        """The group that was last followed, and whether more sounded than it has written."""
+        return int(self._anchor.group), bool(self._anchor.looseness > 0.5)
 
     def follow(self, frames: Records) -> Iterator[Records]:
         """An ESTIMATE for each FRAME, in batches. The navigator changes only between batches."""
@@ -101,8 +110,8 @@ class Tracker:
         self._wait_at(int(self._anchor.segment), bool(self._anchor.by_user))
 
     def _segment_at(self, quarters: float) -> int:
-        """The first segment with a note from here on, or else the last."""
-        struck = np.flatnonzero(self.segments.entry > 0)
+        """The first segment with a note or a beat from here on, or else the last."""
+        struck = np.flatnonzero((self.segments.entry > 0) | self.segments.pulse)
         return int(struck.take(np.searchsorted(self.segments.place[struck], quarters - EPSILON), mode="clip"))
 
     def _wait_at(self, segment: int, by_user: bool = True) -> None:
@@ -110,7 +119,7 @@ class Tracker:
         point_at(self._anchor, segment, self.segments.place[segment], by_user)
         begin_take(self._anchor, segment, paused=True)
         cut_off(self.search.lattice, segment, self.search.beam.totals[0].frame)
-        self._reading, self._test = np.zeros(1, READING), np.array([(segment, False, False)], ONSET_TEST)
+        self._reading, self._test = np.zeros(1, READING), np.array([(segment, False, 0)], ONSET_TEST)
 
 
 @kernel
@@ -122,7 +131,9 @@ def _track(
         search_frame(search, model, frames[index])
         estimate_position(reading[0], search, model, estimates[index])
         segment = search.leader.state[0].segment
-        estimates[index].heard = was_heard(test[0], segment, search.beam, model, frames[index])
+        estimates[index].heard = was_heard(
+            test[0], segment, search.anchor[0].group, search.beam, model, frames[index]
+        )
         if search.lattice.totals[0].moved:
             return index + 1
     return len(frames)

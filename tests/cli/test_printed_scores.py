@@ -51,7 +51,8 @@ def test_osc_terminal_and_report_count_as_the_pdf_does(command, receiver, editio
     receiver.finish()
     assert receiver.values("page") == [2, 3, 4, 5]
     data = json.loads(re.search(r'application/json">(.*?)</script>', report.read_text(), re.DOTALL)[1])
-    assert (data["page_numbers"], [turn[1] for turn in data["turns"]]) == ([2, 3, 4, 5], [3, 4, 5])
+    [piece] = data["pieces"]
+    assert (piece["page_numbers"], [turn[1] for turn in piece["turns"]]) == ([2, 3, 4, 5], [3, 4, 5])
 
 
 @pytest.mark.parametrize("matched", [False, True])

@@ -45,11 +45,11 @@ def test_wrong_notes_rolled_chords_and_a_pedal_that_blurs_whole_bars():
 
 
 def test_a_restart_on_an_earlier_page():
-    first = performance(last_bar=21)
-    again = performance(first_bar=3, last_bar=6, begin=first.notes[-1].end_s + 4)
+    first = performance(last_bar=29)
+    again = performance(first_bar=17, last_bar=20, begin=first.notes[-1].end_s + 4)
     positions = follow(block_of(messages_of(first.notes + again.notes)))
     assert positions[int(again.truth[0].time * 50) - 5].state is State.WAITING
-    assert changes(position.page for position in positions) == [1, 2, 3, 1]
+    assert changes(position.page for position in positions) == [1, 2, 3, 4, 3]
 
 
 def test_a_semitone_is_a_transposition_and_never_a_tuning():
