@@ -17,6 +17,7 @@ LOOP_RETURNS = 2  # after going back this often, the player is expected to do so
 FERMATA_S = 1.0
 JUMP_BARS = 3.0
 PROOF_QUARTERS, PROOF_S = 0.5, 1.5  # past a jump: how far a note must be heard, and how long to wait for it
+EARLY_PRESS_S = 6.0  # a turn by hand that comes earlier than this gives way after half the hold
 HAND_HOLD_S = 8.0  # of sure playing elsewhere, before a turn by hand gives way
 
 
@@ -36,6 +37,7 @@ class Turner:
         self._fermatas = sorted(start for start, _ in score.fermatas)
         self._early = 0.0  # quarters by which the page shown came up before its music
         self._left_by_hand: int | None = None  # until the music reaches the chosen one
+        self._is_slip = False  # the last turn by hand left the page being played for the next
         self._patience_s = 0.0
         self._time = 0.0
         self._sure = self._heard = 0.0  # the last sure place, and the last whose note was heard
@@ -45,7 +47,11 @@ class Turner:
     def turn_to(self, page: int) -> None:
         """A turn by hand."""
         page = min(max(page, 1), self._pages.count)
-        if page != self.page:
+        if page == self._left_by_hand and self._is_slip:
+            self._left_by_hand = self._held_to = None  # taken back, as if nothing had happened
+            self._show(page)
+        elif page != self.page:
+            self._is_slip = page == self._page_at(self._sure) + 1 == self.page + 1
             self._left_by_hand, self._patience_s = self.page, HAND_HOLD_S
             is_back = (
                 page == self.page - 1 and page < len(self._starts) and page == self._page_at(self._heard)
@@ -78,7 +84,8 @@ class Turner:
         playing = self._page_at(place)
         lead = self._lead_quarters(place, position.tempo)
         coming, distance = self._next_page(place, position.ways)
-        if self._left_by_hand is not None and self._hand_holds(playing, coming, elapsed):
+        is_near = distance <= max(lead, EARLY_PRESS_S * position.tempo / 60)
+        if self._left_by_hand is not None and self._hand_holds(playing, coming, is_near, elapsed):
             return self.page
         if self._is_held(place, position):
             if self._page_at(self._heard) < self.page and self._left_by_hand is None:
@@ -166,13 +173,14 @@ class Turner:
     def _show(self, page: int) -> None:
         self.page, self._early, self._calm = page, 0.0, (0.0, 0.0)
 
-    def _hand_holds(self, playing: int, coming: int, elapsed: float) -> bool:
+    def _hand_holds(self, playing: int, coming: int, is_near: bool, elapsed: float) -> bool:
         """A hand turn stands until the music bears it out, or has plainly gone on somewhere else."""
         if playing == self.page:
             holds = coming == self._left_by_hand  # turned back, to read this page to its end
             self._patience_s = min(self._patience_s, HAND_HOLD_S / 2) - elapsed
         elif coming == self.page:
-            holds = True  # turned early
+            self._patience_s -= 0.0 if is_near else 2 * elapsed  # turned early, or far too early
+            holds = self._patience_s > 0
         else:
             self._patience_s -= elapsed
             holds = self._patience_s > 0

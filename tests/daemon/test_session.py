@@ -127,6 +127,15 @@ def test_a_turn_by_hand_is_not_undone():
     assert pages(events_of([early, NextPage(), rest])) == [1, 2]
 
 
+def test_next_just_after_an_automatic_turn_is_the_same_turn():
+    blocks, plan = np.array_split(sound(last_bar=12), 200), plan_piece(ONE[0])
+    session, events = Session(SetList([plan.piece], [plan.follower(RATE)]), RATE), []
+    session.take(Opened(RATE, 1))
+    while 2 not in pages(events):
+        events = session.take(blocks.pop(0))
+    assert [pages(session.take(NextPage())) for _ in range(2)] == [[], [3]]
+
+
 def test_a_page_turned_back_stays_until_it_is_played_to_its_end():
     early, rest = np.split(sound(last_bar=10), [10 * RATE])
     events = events_of([early, PreviousPage(), rest], [PieceSettings(Path(MINUET), lead=3)])

@@ -97,3 +97,18 @@ def test_page_maps():
     assert named_pages(SCORE, ["5"]).bars_of(2) == range(5, 17)
     with pytest.raises(FollowerError, match="in order"):
         named_pages(SCORE, ["9", "5"])
+
+
+def test_a_press_far_too_early_gives_way_and_the_page_then_turns_on_time():
+    reader = Reader(tempo=60)
+    reader.through(0, 1)
+    reader.turner.turn_to(2)
+    assert reader.through(1, 20) == [(4.875, 1), (13, 2)]
+
+
+def test_a_slip_that_is_taken_back_does_not_delay_the_turn():
+    reader = Reader()
+    reader.through(0, 10)
+    reader.turner.turn_to(2)
+    reader.turner.turn_to(1)
+    assert reader.through(10, 20) == [(12, 2)]

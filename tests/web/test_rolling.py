@@ -12,6 +12,7 @@ from viewer_kit import REPEAT_FROM, REPEAT_TO, piece_of, position_at, write_pdf,
 from follower.engraving.rows import AHEAD, LINE_OPENING, fit_rows
 from follower.events import LookAt
 from follower.pages.page_map import PageMap
+from follower.position import Loop
 from follower.web.paging.rolling import RollingPages
 from follower.web.paging.sources import OwnPages
 from follower.web.paging.spreads import Layout, bars_in, pages_of
@@ -82,6 +83,16 @@ def test_each_way_that_a_repeat_may_take_has_a_row(repeated, chance, screen):
     player = Player(repeated, 3)
     assert player.play(21, 22, chance=chance) == screen
     assert [(row.label, row.bar) for row in player.source.rows if row.label] == [("Repeat", 5)] * (chance > 0)
+
+
+def test_breaking_off_brings_back_the_line_before_and_a_loop_keeps_its_start(repeated):
+    player = Player(repeated, 3)
+    assert player.play(1, 9) == [13, 17, 9]
+    player.beat(9, 3, halted=True)
+    assert player.screen() == [13, 5, 9]
+    loop = Loop(repeated.score.bars[5].start, repeated.score.bars[10].start, 2)
+    assert player.play(6, 10, loop=loop) == [13, 5, 9]
+    assert player.play(11, 13, loop=loop) == [13, 17, 21]
 
 
 def test_a_turn_by_hand_keeps_the_last_line_and_gives_way_to_the_music(repeated):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from follower.errors import FollowerError
 from follower.events import LookAt, Piece, Submit, TurnPiece
 from follower.pages.pdf import page_aspect
-from follower.pages.turner import HAND_HOLD_S, SETTLED
+from follower.pages.turner import HAND_HOLD_S, LOOP_RETURNS, SETTLED
 from follower.position import Position
 from follower.score.model import EPSILON, Score
 from follower.web.paging.boxes import printed_lines
@@ -76,7 +76,11 @@ class RollingPages(PrivatePages):
 
     def follow(self, position: Position) -> None:
         elapsed, self._time = position.time - self._time, position.time
-        if not position.sure or (place := position.quarters) is None:
+        place, loop = position.quarters, position.loop
+        is_looping = loop is not None and loop.returns >= LOOP_RETURNS
+        if position.halted and self._patience_s <= 0:
+            self._break_off(self._line_at(loop.start) if loop and is_looping else None)
+        if position.halted or not position.sure or place is None:
             return
         line = self._line_at(place)
         if position.heard and line != self._playing:
@@ -87,9 +91,14 @@ class RollingPages(PrivatePages):
         self._patience_s -= elapsed
         if line != self._playing or self._patience_s > 0:
             return
-        leave_s = LEAVE_S if len(self.rows) <= ROWS_AT_A_JUMP else ROOMY_LEAVE_S
-        if self._row_of(line) is not None and line != self._line and position.time - self._left < leave_s:
-            return
+        if self._row_of(line) is not None and line != self._line:
+            leave_s = LEAVE_S if len(self.rows) <= ROWS_AT_A_JUMP else ROOMY_LEAVE_S
+            if position.time - self._left < leave_s:
+                return
+            if loop and is_looping and self._line_at(loop.start) == self._line < line:
+                is_inside = line <= self._line_at(loop.end)
+                if is_inside and self._row_of(line + 1) is not None:
+                    return  # the start of the loop stays in view
         self._roll_to(line, place, position.ways)
 
     def step(self, by: int) -> None:
@@ -139,6 +148,12 @@ class RollingPages(PrivatePages):
         """The first row in reading order that shows a line."""
         order = (*range(self.top, len(self.rows)), *range(self.top))
         return next((at for at in order if (row := self.rows[at]) and row.line == line), None)
+
+    def _break_off(self, loop_line: int | None) -> None:
+        """Bring back the start of the loop, or else the line before, in place of the farthest lines."""
+        line = max(self._playing - (len(self.rows) > 2), 0) if loop_line is None else loop_line
+        if self._row_of(line) is None:
+            self._show_from(line, self._row_for(line))
 
     def _row_for(self, line: int) -> int:
         """Where a line is or was, if that leaves the present one in its row; otherwise the first row."""
