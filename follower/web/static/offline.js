@@ -3,6 +3,8 @@
 import { isPdf } from "./panes.js";
 
 const MOST_PDF_PAGES = 300; // either way; a browser's cache would not hold more
+const AT_FULL_SPEED = 12; // pictures; after these it pauses, so as not to slow a turn
+const PAUSE_MS = 150;
 
 const fetched = new Map(); // for each picture's address, a size at which the browser's cache has it
 let prefetching = "";
@@ -25,9 +27,10 @@ export async function prefetch(pages, size) {
     .filter((picture) => !isPdf(pages) || Math.abs(picture - first) <= MOST_PDF_PAGES)
     .sort((a, b) => distance(a) - distance(b));
   try {
-    for (const address of wanted.map((picture) => `${folder}/${picture}`)) {
+    for (const [index, address] of wanted.map((picture) => `${folder}/${picture}`).entries()) {
       if (prefetching !== folder) return false;
       if (fetched.has(address)) continue;
+      if (index >= AT_FULL_SPEED) await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
       await (await fetch(`${address}/bars`, { priority: "low" })).blob();
       const picture = await fetch(`${address}/${size}`, { priority: "low" });
       await picture.blob();
