@@ -100,11 +100,30 @@ def _enter(
 
 
 @inner
-def update_weights(beam: Beam, lattice: Lattice, model: Model, frame: Record, silent: bool) -> None:
-    """Weigh each hypothesis by the frame, normalise, prune, and give each new one its node."""
+def _onward_bar(beam: Beam, model: Model) -> float:
+    """The bar of the heaviest line that plays on in time and explains the music, or NaN."""
+    parameters = model.parameters[0]
+    bar, best = math.nan, parameters.onward_weight
+    for index in range(beam.totals[0].count):
+        line = beam.hypotheses[index]
+        plays_on = not line.jumped and line.age < line.duration
+        if plays_on and line.weight > best and line.ratio > parameters.sure_ratio:
+            bar, best = model.segments.bar[line.segment], line.weight
+    return bar
+
+
+@inner
+def update_weights(
+    beam: Beam, lattice: Lattice, model: Model, frame: Record, silent: bool, performing: bool
+) -> None:
+    """Weigh each hypothesis by the frame, normalise, prune, and give each new one its node.
+
+    While `performing`, a far leap pays a higher toll as long as playing on explains the music too.
+    """
     totals, hypotheses, parameters = beam.totals[0], beam.hypotheses, model.parameters[0]
     totals.lost *= math.exp(frame.background)
     total, best = totals.stopped + totals.lost, 0.0
+    onward = _onward_bar(beam, model) if performing else math.nan
     for index in range(totals.count):
         hypothesis = hypotheses[index]
         nats = log_likelihood(model.templates, frame, hypothesis)
@@ -112,6 +131,8 @@ def update_weights(beam: Beam, lattice: Lattice, model: Model, frame: Record, si
         toll = parameters.jump_toll * hypothesis.jumped + parameters.silence_toll * (
             silent and hypothesis.ratio < 0
         )
+        if hypothesis.jumped and abs(model.segments.bar[hypothesis.segment] - onward) > fixed.NEW_LOOP_BARS:
+            toll += parameters.far_toll
         hypothesis.weight *= math.exp(nats - toll)
         ratio = nats - frame.background
         if hypothesis.loose:  # other music matches loosely too, so this must keep on beating it clearly

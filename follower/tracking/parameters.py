@@ -73,6 +73,7 @@ SAME_START_BEATS = 1.5
 STUMBLE_BARS = 0.9  # going back by less is a stumble
 NEW_LOOP_BARS = 4.2
 PRACTICE_FRAMES = 90.0 * FRAMES_PER_SECOND  # over which the last break is forgotten
+PERFORMING = 0.1  # what is left of it when the playing counts as a performance again
 
 # Smoothing.
 SMOOTHINGS_A_LAG = 10
@@ -132,6 +133,8 @@ class Parameters(NamedTuple):
     return_rate: float = 0.05  # for each onset while lost
     jump_frames: float = 120.0  # the pause after which a player is half as free to jump as ever
     jump_toll: float = 0.03  # nats a frame, so that of two equal passages the one that plays on comes to win
+    far_toll: float = 0.15  # more, in performance, far from a line that plays on and explains the music
+    onward_weight: float = 1e-3  # the least weight of such a line
     silence_toll: float = 0.1  # nats a frame of silence, for a hypothesis that has not beaten the background
     faint_db: float = 2.5  # unexplained music this far below the player's is from next door
     louder_db: float = 3.5  # and an onset this far above that is the player coming in

@@ -104,6 +104,12 @@ def _freshness(practice: Record, now: int) -> float:
 
 
 @inner
+def is_performing(practice: Record, now: int) -> bool:
+    """Whether the player has not gone back for minutes."""
+    return _freshness(practice, now) < fixed.PERFORMING
+
+
+@inner
 def spawn_returns(
     practice: Record, beam: Beam, onset: Onset, leading: Record, halted: bool, model: Model
 ) -> None:

@@ -13,7 +13,7 @@ from follower.tracking.halts import was_late, watch_halts
 from follower.tracking.leader import Leader, end_toll, update_leader
 from follower.tracking.model import Model
 from follower.tracking.parameters import NEIGHBOUR_SHARE, SILENT, SMOOTHINGS_A_LAG, STOP_FRAMES
-from follower.tracking.practice import learn_takes, spawn_returns, watch_loop
+from follower.tracking.practice import is_performing, learn_takes, spawn_returns, watch_loop
 from follower.tracking.restarts import Onset, is_due, spawn_hypotheses
 from follower.tracking.smoothing import Lattice, last_settled_frame, smooth
 from follower.tracking.tempo import settle_tempo
@@ -57,7 +57,7 @@ def search_frame(search: Search, model: Model, frame: Record) -> None:
     silent = anchor.quiet_frames > STOP_FRAMES and anchor.pitched < SILENT
     transition(beam, model, tempo.settled, anchor.looseness)
     _spawn(search, model, frame)
-    update_weights(beam, lattice, model, frame, silent)
+    update_weights(beam, lattice, model, frame, silent, is_performing(search.practice[0], totals.frame))
     update_leader(search.leader, beam, anchor, last_settled_frame(lattice), search.halts[0].late, model)
     heaviest = beam.hypotheses[leader.heaviest]
     if leader.sure or (leader.confidence > 0 and heaviest.ratio > parameters.learn_ratio):

@@ -88,7 +88,7 @@ def test_weights_are_updated_by_bayes_rule():
     tracker = tracker_of()
     weight = tracker.model.templates.parameters[0].onset_weights[0]
     put(tracker, 2, 0.5), put(tracker, 5, 0.5)
-    update_weights(tracker.search.beam, tracker.search.lattice, tracker.model, onset_of(62), False)
+    update_weights(tracker.search.beam, tracker.search.lattice, tracker.model, onset_of(62), False, True)
     assert weights(tracker)[2] == pytest.approx(1 / (1 + math.exp(-weight * 4)))
 
 
