@@ -42,7 +42,10 @@ def missing(name: str) -> str:
 
 
 def missing_extra(extra: str) -> str:
-    return f'this needs the {extra} extra: in the project\'s folder, run `pip install ".[{extra}]"`'
+    return (
+        f'this needs the {extra} extra: in the project\'s folder, run `pip install ".[{extra}]"`; '
+        f"with pipx or uv, install follower[{extra}] from its URL again"
+    )
 
 
 def keep_awake_command() -> list[str]:

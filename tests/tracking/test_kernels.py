@@ -92,6 +92,19 @@ def test_weights_are_updated_by_bayes_rule():
     assert weights(tracker)[2] == pytest.approx(1 / (1 + math.exp(-weight * 4)))
 
 
+@pytest.mark.parametrize(
+    ("performing", "ratio", "toll"), [(True, 20.0, 0.18), (False, 20.0, 0.03), (True, 1.0, 0.03)]
+)
+def test_a_far_leap_pays_more_in_performance_while_playing_on_explains_the_music(performing, ratio, toll):
+    bars = tuple(Bar(str(bar + 1), 4.0 * bar, 4.0) for bar in range(20))
+    tracker = tracker_of(replace(SCALE, bars=bars, notes=tuple(Note(at, 1, 60 + at % 4) for at in range(80))))
+    put(tracker, 6, 0.5, ratio=ratio)
+    put(tracker, 70, 0.5).jumped = True
+    search = tracker.search
+    update_weights(search.beam, search.lattice, tracker.model, onset_of(62), False, performing)
+    assert weights(tracker)[70] / weights(tracker)[6] == pytest.approx(math.exp(-toll))
+
+
 def test_hypotheses_are_spawned_only_where_the_onset_matches():
     tracker = Follower(SCALE, midi=True, transpose=0)._listener.tracker
     search = tracker.search
