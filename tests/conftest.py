@@ -68,11 +68,12 @@ def browser():
 
 
 @pytest.fixture
-def jack():
+def jack(worker_id):
     """The environment of a JACK server without a sound card."""
     from rig import running
 
-    name = f"follower-test-{os.getpid()}"
+    # JACK has room for eight names, and a server that crashed gives its own up only to the same name.
+    name = f"follower-test-{worker_id}"
     jack = {"JACK_DEFAULT_SERVER": name, "JACK_NO_START_SERVER": "1", "JACK_NO_AUDIO_RESERVATION": "1"}
     env = os.environ | jack | {"MIDO_BACKEND": "mido.backends.rtmidi/UNIX_JACK"}
     with running(

@@ -1,6 +1,7 @@
 """MIDI messages, written as mido writes them: `note_on channel=0 note=60`."""
 
 import threading
+import time
 from collections.abc import Iterable, Sequence
 
 import mido
@@ -17,6 +18,7 @@ from follower.errors import FollowerError
 from follower.outputs.message_formats import Value
 
 OWN_PORT = "follower"
+_SETTLE_SECONDS = 0.15  # JACK connects and sends only in its next cycles, and drops what comes before
 
 
 class MidiPort:
@@ -36,6 +38,7 @@ class MidiPort:
             self._port.send(_message(words))
 
     def close(self) -> None:
+        time.sleep(_SETTLE_SECONDS)
         self._port.close()
 
 
@@ -49,7 +52,7 @@ class _Device:
         self._name = name
         self._ports = PortList(inputs=False)
         # The last is in use. The others stay open, as RtMidi can crash in closing a JACK port.
-        self._connections = [mido.open_output(find_port(name, self._ports.names()))]
+        self._connections = [_connect(find_port(name, self._ports.names()))]
         self._away = False
         self._lock, self._closing = threading.Lock(), threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="MIDI ports", daemon=True)
@@ -83,7 +86,7 @@ class _Device:
             return
         try:
             port = find_port_again(self._name, self._connections[-1].name, ports)
-            self._connections.append(mido.open_output(port))
+            self._connections.append(_connect(port))
             self._away = False
         except FollowerError:
             pass  # not back yet
@@ -93,6 +96,12 @@ class _Device:
     def _disconnect(self) -> None:
         for connection in self._connections:
             connection.close()
+
+
+def _connect(port: str) -> mido.ports.BaseOutput:
+    connection = mido.open_output(port)
+    time.sleep(_SETTLE_SECONDS)
+    return connection
 
 
 def _message(words: Sequence[Value]) -> mido.Message:
