@@ -57,7 +57,8 @@ def test_a_rehearsal_with_a_pulled_cable_is_followed_recorded_and_replayed(
     wait_until(lambda: receiver.values("state")[-1] != "no-input")
     server.play(played(first_bar=4, last_bar=7))
     receiver.wait_for("page", 3)
-    send(control, packet("/follower/next"))
+    for _ in range(2):  # the first press only joins the turn that was just made
+        send(control, packet("/follower/next"))
     receiver.wait_for("page", 4)
 
     status, out, err = ended(daemon, by=signal.SIGINT)
