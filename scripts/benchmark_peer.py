@@ -36,14 +36,15 @@ def measure(case, own, peer, marginal):
         names = {"score": case.score, "audio": case.audio, "trace": folder / "trace.csv"}
         spent = {"audio": soundfile.info(case.audio).duration}
         spent |= {run: cpu_of(own, folder, **names) for run in ("cold", "warm")}
-        spent["peer"] = cpu_of(peer, folder, **names)
+        apart = {"trace": folder / "peer.csv"}  # follower replaces only a trace of its own
+        spent["peer"] = cpu_of(peer, folder, **names | apart)
         if marginal:
             rate = soundfile.info(case.audio).samplerate
             names["audio"] = folder / "opening.wav"
             soundfile.write(names["audio"], *soundfile.read(case.audio, OPENING_S * rate))
             spent["further audio"] = spent["audio"] - OPENING_S
             spent["further own"] = spent["warm"] - cpu_of(own, folder, **names)
-            spent["further peer"] = spent["peer"] - cpu_of(peer, folder, **names)
+            spent["further peer"] = spent["peer"] - cpu_of(peer, folder, **names | apart)
     return spent
 
 
