@@ -21,7 +21,7 @@ from follower.score.text import plain
 Progress = Callable[[int, int], None]
 
 _CODE = code_key(__file__)
-_MOST_WORKERS = 4  # each holds a page and its features in memory
+_MOST_WORKERS = 3  # each holds a page and its features in memory
 
 
 def read_pages(
@@ -30,7 +30,7 @@ def read_pages(
     """The score on the pages, with its layout. A reading is cached by the content of the files.
 
     `progress` is told the pages read and the pages in all, on the calling thread; it may raise to stop.
-    `workers` is how many pages are read at once: by default one for each core, up to four.
+    `workers` is how many pages are read at once: by default one for each core, up to three.
     Raises FollowerError if the pages hold no music, or the file is locked, damaged or past a limit.
     """
     images = PageImages(Path(path))
