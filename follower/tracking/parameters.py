@@ -137,7 +137,7 @@ class Parameters(NamedTuple):
     onward_weight: float = 1e-3  # the least weight of such a line
     silence_toll: float = 0.1  # nats a frame of silence, for a hypothesis that has not beaten the background
     faint_db: float = 2.5  # unexplained music this far below the player's is from next door
-    louder_db: float = 3.5  # and an onset this far above that is the player coming in
+    louder_db: float = 4.5  # and an onset this far above that is the player coming in
 
     # Who is playing.
     first_group: float = 0.2  # the chance that some of the staves begin alone
@@ -197,7 +197,7 @@ class Parameters(NamedTuple):
     suspicion: float = 0.06  # more nats for each frame of music that went unexplained before it
     most_suspicion: float = 25.0
     loose_suspicion: float = 0.05
-    most_loose_suspicion: float = 70.0
+    most_loose_suspicion: float = 120.0
     unproven: float = 5.0  # the ratio below which a loose hypothesis explains nothing
     loose_toll: float = 0.3  # nats off its ratio for each onset
     forgetting: float = 0.002  # of the unexplained frames, in each frame of silence
