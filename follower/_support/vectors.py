@@ -1,8 +1,8 @@
 """SIMD vectors for kernels whose loops are too short for numba to vectorise. All LLVM code is here.
 
-A vector holds 64 bytes: 16 float32 or 8 float64, as the array or number that it came from. LLVM splits it
-on processors with narrower registers. Vectors exist only inside kernels, and take `+`, `-` and `*`.
-Arrays must be contiguous and are indexed as if flat. Nothing checks bounds.
+A vector holds 64 bytes: 16 float32, 16 int32 or 8 float64, as the array or number that it came from. LLVM
+splits it on processors with narrower registers. Vectors exist only inside kernels, and those of floats take
+`+`, `-` and `*`. Arrays must be contiguous and are indexed as if flat. Nothing checks bounds.
 """
 
 import operator
@@ -32,6 +32,7 @@ register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager,
 _VECTOR_OF = {
     types.float32: _VectorType(ir.FloatType(), FLOAT32_LANES),
     types.float64: _VectorType(ir.DoubleType(), FLOAT64_LANES),
+    types.int32: _VectorType(ir.IntType(32), FLOAT32_LANES),
 }
 
 
@@ -56,6 +57,12 @@ def load_broadcast(array: NDArray[Any], index: int) -> Vector:
 def set_bits(array: NDArray[Any], index: int, vector: Vector) -> None:
     """`|=` on the bytes from `index` on, with whole numbers below 256."""
     _set_bits(array.ctypes, index, vector)
+
+
+@inner
+def store_shorts(array: NDArray[Any], index: int, vector: Vector) -> None:
+    """Float32 into an array of int16: rounded, and clipped to its range."""
+    _store_shorts(array.ctypes, index, vector)
 
 
 def _operation(signature: Any, emit: Callable[..., Any]) -> tuple[Any, Callable[..., Any]]:
@@ -85,19 +92,19 @@ def _repeat(builder: Any, value: Any, kind: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, kind.count)(None))
 
 
-def _builtin(name: str, *vectors: Any) -> Any:
+def _call(builder: Any, name: str, *values: Any) -> Any:
     """One of LLVM's own functions, on vectors of one type."""
-    kind = vectors[0].llvm
+    kind = values[0].type
+    full_name = f"llvm.{name}.v{kind.count}{kind.element.intrinsic_name}"
+    try:
+        function = builder.module.get_global(full_name)
+    except KeyError:
+        function = ir.Function(builder.module, ir.FunctionType(kind, [kind] * len(values)), full_name)
+    return builder.call(function, values)
 
-    def emit(builder: Any, *values: Any) -> Any:
-        full_name = f"llvm.{name}.v{kind.count}{kind.element.intrinsic_name}"
-        try:
-            function = builder.module.get_global(full_name)
-        except KeyError:
-            function = ir.Function(builder.module, ir.FunctionType(kind, [kind] * len(values)), full_name)
-        return builder.call(function, values)
 
-    return _operation(vectors[0](*vectors), emit)
+def _builtin(name: str, *vectors: Any) -> Any:
+    return _operation(vectors[0](*vectors), lambda builder, *values: _call(builder, name, *values))
 
 
 @_intrinsic
@@ -131,8 +138,22 @@ def _set_bits(_: Any, data: Any, index: Any, vector: Any) -> Any:
 
 
 @_intrinsic
+def _store_shorts(_: Any, data: Any, index: Any, vector: Any) -> Any:
+    words, shorts = (ir.VectorType(ir.IntType(bits), FLOAT32_LANES) for bits in (32, 16))
+
+    def emit(builder: Any, data: Any, index: Any, value: Any) -> None:
+        for outside, limit in (("<", -32767.0), (">", 32767.0)):
+            limits = value.type([limit] * FLOAT32_LANES)
+            value = builder.select(builder.fcmp_unordered(outside, value, limits), limits, value)
+        whole = builder.fptosi(_call(builder, "rint", value), words)
+        _write(builder, data, index, builder.trunc(whole, shorts))
+
+    return _operation(types.none(types.CPointer(types.int16), types.intp, _VECTOR_OF[types.float32]), emit)
+
+
+@_intrinsic
 def broadcast(_: Any, number: Any) -> Any:
-    """One number in every lane. A whole number counts as a float64."""
+    """One number in every lane. A whole number, unless an int32, counts as a float64."""
     number = number if number in _VECTOR_OF else types.float64
     vector = _VECTOR_OF[number]
     return _operation(vector(number), lambda builder, value: _repeat(builder, value, vector.llvm))
@@ -173,6 +194,36 @@ def sqrt(_: Any, vector: Any) -> Any:
 def multiply_add(_: Any, left: Any, right: Any, term: Any) -> Any:
     """left * right + term, fused where the processor can."""
     return _builtin("fmuladd", left, left, left)
+
+
+@_intrinsic
+def multiply_add_pairs(_: Any, left: Any, right: Any, term: Any) -> Any:
+    """Each int32 of `left` and `right` holds two int16. Both their products are added to that of `term`."""
+    shorts, words = (ir.VectorType(ir.IntType(bits), 2 * FLOAT32_LANES) for bits in (16, 32))
+
+    def emit(builder: Any, left: Any, right: Any, term: Any) -> Any:
+        # LLVM knows this pattern, and makes one instruction of it where the processor has one.
+        products = builder.mul(
+            *(builder.sext(builder.bitcast(each, shorts), words) for each in (left, right))
+        )
+        even, odd = (
+            builder.shuffle_vector(
+                products, products, term.type([*map(_INDEX, range(first, words.count, 2))])
+            )
+            for first in range(2)
+        )
+        return builder.add(term, builder.add(even, odd))
+
+    vector = _VECTOR_OF[types.int32]
+    return _operation(vector(vector, vector, vector), emit)
+
+
+@_intrinsic
+def to_float32(_: Any, vector: Any) -> Any:
+    floats = _VECTOR_OF[types.float32]
+    return _operation(
+        floats(_VECTOR_OF[types.int32]), lambda builder, value: builder.sitofp(value, floats.llvm)
+    )
 
 
 def _define(symbol: Callable[..., Any], instruction: str) -> None:

@@ -1,19 +1,33 @@
 """Runs the note network over a stream of frames."""
 
 import functools
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from follower._support import vectors
 from follower._support.arrays import Float32s, Indices
 from follower._support.jit import inner, kernel
 from follower._support.vectors import FLOAT32_LANES as LANES
-from follower._support.vectors import Vector, broadcast, if_less, load, load_broadcast, multiply_add, store
+from follower._support.vectors import (
+    Vector,
+    broadcast,
+    load,
+    load_broadcast,
+    multiply_add,
+    multiply_add_pairs,
+)
 from follower.activations import BANDS, OUTPUTS
 from follower.features.frames import FEATURES
-from follower.note_network.weights import Weights
+from follower.note_network.weights import LARGEST_WEIGHT, Weights
 
 _BLOCK = 8  # bands summed at once, which keeps both multipliers of a core busy; it divides BANDS
+# The taps are summed in int16, which is twice as fast as float32. These are the steps in a value of 1.
+_INPUT_STEPS = 256  # the trained network's values stay below 50, and are clipped at 128
+_WEIGHT_STEPS = 2**15 // LARGEST_WEIGHT
+
+Pairs = NDArray[np.int32]  # each holds the int16 of two neighbouring channels
 
 
 class NoteNetwork:
@@ -25,18 +39,21 @@ class NoteNetwork:
         layers, _, width = weights.bias.shape
         self._taps = weights.taps
         self._first_taps = np.searchsorted(weights.taps[:, 0], np.arange(layers + 1))
-        self._matrices = [_aligned(array) for array in (weights.near, weights.far, weights.bias)]
+        near = np.rint(weights.near * _WEIGHT_STEPS).reshape(-1, 2, width).transpose(0, 2, 1)
+        pairs = _aligned(near, np.int16).view(np.int32)
+        self._matrices = pairs, _aligned(weights.far, np.float32), _aligned(weights.bias, np.float32)
         # Each layer's input is a ring of as many frames as it looks back, with silent bands at both ends.
-        self._ring_sizes = np.full(layers, 2)
+        self._ring_sizes = np.ones(layers, np.int64)
         np.maximum.at(self._ring_sizes, weights.taps[:, 0], weights.taps[:, 1] + 1)
         margin = np.abs(weights.taps[:, 2]).max()
-        self._inputs = _aligned(np.zeros((self._ring_sizes.sum() + 2, margin + BANDS, width)))
+        self._inputs = _aligned(np.zeros((self._ring_sizes.sum() + 1, margin + BANDS, width)), np.int16)
+        self._values = _aligned(np.zeros((2, BANDS, width)), np.float32)
         self._count = 0
 
     def feed(self, frames: Float32s) -> Float32s:
         """From frames shaped (frames, BANDS, FEATURES), activations shaped (frames, OUTPUTS, BANDS)."""
         count, self._count = self._count, self._count + len(frames)
-        state = self._inputs, self._ring_sizes
+        state = *self._values, self._inputs, self._ring_sizes
         return _forward(frames, count, *state, self._taps, self._first_taps, *self._matrices)
 
 
@@ -45,91 +62,90 @@ def _trained_weights() -> Weights:
     return Weights.load()
 
 
-def _aligned(array: NDArray[np.floating]) -> Float32s:
+def _aligned(array: NDArray[np.floating], dtype: type) -> NDArray[Any]:
     """A copy in which no vector straddles two cache lines."""
-    space = np.empty(array.size + LANES, np.float32)
-    copy = space[-space.ctypes.data // space.itemsize % LANES :][: array.size].reshape(array.shape)
+    space: NDArray[Any] = np.empty(array.size + 2 * LANES, dtype)
+    copy = space[-space.ctypes.data % (4 * LANES) // space.itemsize :][: array.size].reshape(array.shape)
     copy[:] = array
     return copy
 
 
 @kernel
 def _forward(
-    frames: Float32s, count: int, inputs: Float32s, ring_sizes: Indices,
-    taps: Indices, first_taps: Indices, near: Float32s, far: Float32s, bias: Float32s,
+    frames: Float32s, count: int, features: Float32s, values: Float32s, inputs: NDArray[np.int16],
+    ring_sizes: Indices, taps: Indices, first_taps: Indices, near: Pairs, far: Float32s, bias: Float32s,
 ) -> Float32s:  # fmt: skip
-    """A row of `inputs` is a margin, then the bands. After the rings come the outputs and a last margin."""
+    """`values` pass from layer to layer. A row of `inputs` is a margin, then such values of some frame."""
     activations = np.empty((len(frames), OUTPUTS, BANDS), np.float32)
     layers, _, width = bias.shape
-    margin, stride = inputs.shape[1] - BANDS, inputs.shape[1] * width
+    margin, stride, pairs = inputs.shape[1] - BANDS, inputs.shape[1] * width, inputs.view(np.int32)
     mean, sources = np.empty(width, np.float32), np.empty(len(taps), np.int64)
+    zero, step = broadcast(np.float32(0)), broadcast(np.float32(1 / (_INPUT_STEPS * _WEIGHT_STEPS)))
     for frame in range(len(frames)):
-        time, ring = count + frame, 0
-        row, before = time % ring_sizes[0], (time - 1) % ring_sizes[0]
         for band in range(BANDS):
-            own = np.uint64(margin + band)
             for i in range(FEATURES):
-                inputs[row, own, i] = frames[frame, band, i]
-                inputs[row, own, FEATURES + i] = inputs[before, own, i]
+                features[band, FEATURES + i] = features[band, i]
+                features[band, i] = frames[frame, band, i]
+        time, ring = count + frame, 0
         for layer in range(layers):
             first, after, last = first_taps[layer], first_taps[layer + 1], layer == layers - 1
             for tap in range(first, after):
                 seen = ring + (time - taps[tap, 1]) % ring_sizes[layer]
-                sources[tap] = seen * stride + (margin + taps[tap, 2]) * width
-            source = row * stride + margin * width
+                sources[tap] = (seen * stride + (margin + taps[tap, 2]) * width) // 2
+            row = (ring + time % ring_sizes[layer]) * stride + margin * width
+            _take_in(values if layer else features, inputs, row, mean)
             ring += ring_sizes[layer]
-            row = ring if last else ring + time % ring_sizes[layer + 1]
-            target = row * stride + margin * width
-            _mean_over_bands(inputs, source, mean)
             for lane in range(0, width, LANES):
-                shared = broadcast(np.float32(0))
+                shared = zero
                 for i in range(width):
                     shared = multiply_add(
                         broadcast(mean[i]), load(far, (layer * width + i) * width + lane), shared
                     )
                 for block in range(0, BANDS * width, _BLOCK * width):
-                    sums = _convolve(inputs, sources, first, after, block, near, lane, width, shared)
+                    sums = _convolve(pairs, sources, first, after, block // 2, near, lane, width // 2)
                     for band in range(_BLOCK):
                         at = block + band * width + lane
-                        total = sums[band] + load(bias, layer * BANDS * width + at)
+                        total = shared + load(bias, layer * BANDS * width + at)
+                        total = multiply_add(vectors.to_float32(sums[band]), step, total)
                         if not last:
-                            zero = broadcast(np.float32(0))
-                            total = if_less(total, zero, zero, total)
+                            total = vectors.if_less(total, zero, zero, total)
                             if layer:
-                                total = total + load(inputs, source + at)
-                        store(inputs, target + at, total)
+                                total = total + load(values, at)
+                        vectors.store(values, at, total)
         for output in range(OUTPUTS):
             for band in range(BANDS):
-                activations[frame, output, band] = inputs[row, np.uint64(margin + band), output]
+                activations[frame, output, band] = values[band, output]
     return activations
 
 
 @inner
-def _mean_over_bands(inputs: Float32s, at: int, mean: Float32s) -> None:
+def _take_in(values: Float32s, inputs: NDArray[np.int16], row: int, mean: Float32s) -> None:
+    """Write a layer's input to its ring, and take its mean over the bands."""
     for lane in range(0, len(mean), LANES):
         total = broadcast(np.float32(0))
         for band in range(BANDS):
-            total = total + load(inputs, at + band * len(mean) + lane)
-        store(mean, lane, total * broadcast(np.float32(1 / BANDS)))
+            at = band * len(mean) + lane
+            total = total + load(values, at)
+            vectors.store_shorts(inputs, row + at, load(values, at) * broadcast(np.float32(_INPUT_STEPS)))
+        vectors.store(mean, lane, total * broadcast(np.float32(1 / BANDS)))
 
 
 @inner
 def _convolve(
-    inputs: Float32s, sources: Indices, first: int, after: int,
-    block: int, near: Float32s, lane: int, width: int, start: Vector,
-) -> tuple[Vector, ...]:  # fmt: skip
+    inputs: Pairs, sources: Indices, first: int, after: int, block: int, near: Pairs, lane: int, pairs: int
+) -> tuple[Vector, ...]:
     """The sums over some taps, for _BLOCK bands and one vector of channels. They stay in registers."""
-    a = b = c = d = e = f = g = h = start
+    a = b = c = d = e = f = g = h = broadcast(np.int32(0))
     for tap in range(first, after):
         source = sources[np.uint64(tap)] + block
-        for i in range(width):
-            at, weights = source + i, load(near, (tap * width + i) * width + lane)
-            a = multiply_add(load_broadcast(inputs, at), weights, a)
-            b = multiply_add(load_broadcast(inputs, at + width), weights, b)
-            c = multiply_add(load_broadcast(inputs, at + 2 * width), weights, c)
-            d = multiply_add(load_broadcast(inputs, at + 3 * width), weights, d)
-            e = multiply_add(load_broadcast(inputs, at + 4 * width), weights, e)
-            f = multiply_add(load_broadcast(inputs, at + 5 * width), weights, f)
-            g = multiply_add(load_broadcast(inputs, at + 6 * width), weights, g)
-            h = multiply_add(load_broadcast(inputs, at + 7 * width), weights, h)
+        for i in range(pairs):
+            at, weights = source + i, load(near, (tap * pairs + i) * 2 * pairs + lane)
+            a = multiply_add_pairs(load_broadcast(inputs, at), weights, a)
+            b = multiply_add_pairs(load_broadcast(inputs, at + pairs), weights, b)
+            c = multiply_add_pairs(load_broadcast(inputs, at + 2 * pairs), weights, c)
+            d = multiply_add_pairs(load_broadcast(inputs, at + 3 * pairs), weights, d)
+            e = multiply_add_pairs(load_broadcast(inputs, at + 4 * pairs), weights, e)
+            f = multiply_add_pairs(load_broadcast(inputs, at + 5 * pairs), weights, f)
+            g = multiply_add_pairs(load_broadcast(inputs, at + 6 * pairs), weights, g)
+            h = multiply_add_pairs(load_broadcast(inputs, at + 7 * pairs), weights, h)
     return a, b, c, d, e, f, g, h

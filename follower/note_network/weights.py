@@ -13,6 +13,7 @@ from follower.features.frames import FEATURES
 
 WEIGHTS_PATH = Path(__file__).with_name("weights.npz")
 WEIGHTS_VERSION = 1
+LARGEST_WEIGHT = 8  # of a tap, which is held as an int16
 
 
 class Weights(NamedTuple):
@@ -50,3 +51,5 @@ class Weights(NamedTuple):
             and np.all(self.taps[:, 1] >= 0)
         ):
             raise FollowerError("the note network's weights do not fit its taps and width")
+        if not np.all(np.abs(self.near) < 0.999 * LARGEST_WEIGHT):
+            raise FollowerError(f"the note network's weights do not fit below {LARGEST_WEIGHT}")

@@ -59,3 +59,22 @@ def test_whole_numbers_become_lanes_and_bits():
     run(octets, out)
     assert out.tolist() == [[3] * 8, list(range(-2, 6))]
     assert octets.tolist() == expected.tolist()
+
+
+def test_pairs_of_shorts_are_multiplied_and_summed():
+    @numba.njit
+    def run(left, right, out):
+        sums = vectors.multiply_add_pairs(load_broadcast(left, 3), load(right, 1), broadcast(np.int32(5)))
+        store(out, 0, vectors.to_float32(sums))
+
+    left, right = np.random.default_rng(0).integers(-2000, 2000, (2, 17, 2), np.int16)
+    out = np.zeros(16, np.float32)
+    run(left.view(np.int32), right.view(np.int32), out)
+    assert np.array_equal(out, right[1:].astype(int) @ left[3] + 5)
+
+
+def test_floats_are_rounded_and_clipped_to_shorts():
+    values = np.r_[-np.inf, -4e4, 4e4, np.inf, np.linspace(-3.4, 3.4, 12)].astype(np.float32)
+    out = np.full(18, 7, np.int16)
+    numba.njit(lambda values, out: vectors.store_shorts(out, 1, load(values, 0)))(values, out)
+    assert out.tolist() == [7, *np.rint(values.clip(-32767, 32767)), 7]

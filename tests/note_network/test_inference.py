@@ -41,7 +41,7 @@ SHALLOW = random_weights(16, [(0, 0, 0)])
 @pytest.mark.parametrize("weights", [Weights.load(), WIDE, SHALLOW], ids=["trained", "wide", "shallow"])
 def test_the_kernel_is_a_plain_forward_pass_however_the_frames_are_cut(weights):
     activations = NoteNetwork(weights).feed(FRAMES)
-    np.testing.assert_allclose(activations, plain_forward(weights, FRAMES), rtol=1e-4, atol=1e-3)
+    np.testing.assert_allclose(activations, plain_forward(weights, FRAMES), rtol=0, atol=0.04)
     network = NoteNetwork(weights)
     in_blocks = [network.feed(block) for block in np.split(FRAMES, [1, 1, 4, 30])]
     assert np.array_equal(np.concatenate(in_blocks), activations)
@@ -64,9 +64,10 @@ def test_a_file_keeps_the_shape_and_another_version_is_refused(tmp_path):
         random_weights(16, [(0, -1, 0)]),
         random_weights(16, [(1, 0, 0), (0, 0, 0), (1, 1, 0)]),
         WIDE._replace(near=WIDE.near[1:]),
+        WIDE._replace(near=WIDE.near + 8),
         WIDE._replace(far=WIDE.far[1:], bias=WIDE.bias[1:]),
     ],
 )
-def test_weights_that_would_read_out_of_bounds_are_refused(weights):
+def test_weights_that_would_overflow_or_read_out_of_bounds_are_refused(weights):
     with pytest.raises(FollowerError, match="do not fit"):
         NoteNetwork(weights)
