@@ -47,13 +47,13 @@ class NoteNetwork:
         np.maximum.at(self._ring_sizes, weights.taps[:, 0], weights.taps[:, 1] + 1)
         margin = np.abs(weights.taps[:, 2]).max()
         self._inputs = _aligned(np.zeros((self._ring_sizes.sum() + 1, margin + BANDS, width)), np.int16)
-        self._values = _aligned(np.zeros((2, BANDS, width)), np.float32)
+        self._features, self._values = _aligned(np.zeros((2, BANDS, width)), np.float32)
         self._count = 0
 
     def feed(self, frames: Float32s) -> Float32s:
         """From frames shaped (frames, BANDS, FEATURES), activations shaped (frames, OUTPUTS, BANDS)."""
         count, self._count = self._count, self._count + len(frames)
-        state = *self._values, self._inputs, self._ring_sizes
+        state = self._features, self._values, self._inputs, self._ring_sizes
         return _forward(frames, count, *state, self._taps, self._first_taps, *self._matrices)
 
 

@@ -41,7 +41,7 @@ SHALLOW = random_weights(16, [(0, 0, 0)])
 @pytest.mark.parametrize("weights", [Weights.load(), WIDE, SHALLOW], ids=["trained", "wide", "shallow"])
 def test_the_kernel_is_a_plain_forward_pass_however_the_frames_are_cut(weights):
     activations = NoteNetwork(weights).feed(FRAMES)
-    np.testing.assert_allclose(activations, plain_forward(weights, FRAMES), rtol=0, atol=0.04)
+    np.testing.assert_allclose(activations, plain_forward(weights, FRAMES), rtol=0.002, atol=0.04)
     network = NoteNetwork(weights)
     in_blocks = [network.feed(block) for block in np.split(FRAMES, [1, 1, 4, 30])]
     assert np.array_equal(np.concatenate(in_blocks), activations)

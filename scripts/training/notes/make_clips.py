@@ -47,9 +47,9 @@ def clip(rng, studio, ensemble, dry, notes, pause, speech, neighbour):
     if rng.random() < 0.04:
         knocks = noises.knocks(rng, studio)
         sound += knocks * (level * 10 ** rng.uniform(-1.3, -0.4) / knocks.std())
-    if rng.random() < (0.25 if len(quiet) else 0.12):
+    if rng.random() < (0.4 if len(quiet) else 0.25):
         beats = {note.written_start for note in notes}
-        sound += noises.metronome(rng, studio, beats) * (level * log_uniform(rng, 0.7, 12))
+        sound += noises.metronome(rng, studio, beats) * (level * log_uniform(rng, 1.5, 70))
     samples = rooms.record(
         rng, sound, studio.rate, ensemble.decay_s, neighbour if rng.random() < 0.1 else None
     )

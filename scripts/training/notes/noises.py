@@ -44,10 +44,10 @@ def metronome(rng, studio, beats):
     accent = _tick(rng, studio.rate, kind, hz * pick(rng, [1, 1.26, 1.5, 2]), seconds)
     period, bar = rng.uniform(0.28, 1.2), pick(rng, [2, 3, 4, 4, 1000])
     track, at, index = np.zeros(studio.length, np.float32), rng.uniform(0, period), 1
-    beats = np.array([*beats, -1.0]) if rng.random() < 0.6 else np.array([-1.0])
+    beats = np.array([*beats, -1.0]) if rng.random() < 0.8 else np.array([-1.0])
     while at < studio.length / studio.rate:
         nearest = beats[np.abs(beats - at).argmin()]
-        at = nearest + rng.normal(0, 0.02) if abs(nearest - at) < period / 3 else at
+        at = nearest + rng.normal(0, 0.015) if abs(nearest - at) < period / 3 else at
         add(track, int(at * studio.rate), 0.7 * plain if index % bar else accent)
         at, index = at + period, index + 1
     return track
