@@ -31,10 +31,10 @@ from follower.reference.rendering import Progress
 from follower.reference.segments import Segments
 from follower.score.model import Score
 from follower.score.route import Repeats, Route
-from follower.tracking.parameters import SETTLED_NEAR, Parameters
+from follower.tracking.parameters import SETTLED_NEAR, SPAWN_GAP, Parameters
 
-HINDSIGHT = Parameters(lag=30.0 * FRAMES_PER_SECOND, beam=1e-7)
-_MIDI_HINDSIGHT = MIDI_TRACKING._replace(lag=HINDSIGHT.lag, beam=HINDSIGHT.beam)
+HINDSIGHT = Parameters(lag=30.0 * FRAMES_PER_SECOND, beam=1e-7, steady_beam=1e-7)
+_MIDI_HINDSIGHT = MIDI_TRACKING._replace(lag=HINDSIGHT.lag, beam=HINDSIGHT.beam, steady_beam=HINDSIGHT.beam)
 _STOP_S = 3.0  # playing on after a longer wait than is written is a new take
 _RING_S = 0.3
 _HEARD_LATE_S = 0.01  # the median on synthesized playing, whose onsets are known; a key is not late
@@ -166,7 +166,12 @@ def cut_takes(
 ) -> Iterator[Take]:
     """The takes of a smoothed path, split at restarts. One that never clearly beat other music is dropped."""
     restarts = np.cumsum(onsets["restart"])
+    # A path may take one sound for its next note, and at once for the start of a new take.
+    doubled = (
+        onsets["restart"][1:] & (np.diff(onsets["frame"]) <= SPAWN_GAP) & (np.diff(onsets["segment"]) < 0)
+    )
     struck = segments.entry[onsets["segment"]] > 0
+    struck[:-1] &= ~doubled
     onsets, restarts = onsets[struck], restarts[struck]
     times = np.maximum((onsets["frame"] - 0.5) / FRAMES_PER_SECOND - late_s, 0)
     steps = np.diff(onsets["segment"])
