@@ -29,7 +29,14 @@ from follower.tracking.tracker import Tracker
 # Keys tell when a segment begins, so its timing may be looser. Their evidence grows faster than that of
 # sound, so more of it is needed to be sure.
 MIDI_TRACKING = Parameters(
-    spread=0.17, wide_tails=0.67, skip=0.0044, lost_rate=2e-5, quantile=0.5, sure_ratio=20.0, sure_frames=14.0
+    spread=0.17,
+    wide_tails=0.67,
+    skip=0.0044,
+    lost_rate=2e-5,
+    quantile=0.5,
+    sure_ratio=20.0,
+    sure_frames=14.0,
+    steady_beam=3e-7,
 )
 
 _OLD_PITCH_CENTS = 115  # up to here a shift is reported as a tuning, from A = 415 to 466 Hz and a little

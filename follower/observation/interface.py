@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from follower._support.arrays import Flags, Float32s, Record, Records, fields
 from follower._support.jit import inner
 from follower.activations import BANDS, CLEAR_ONSET, HELD, OUTPUT_OF_AGE, OUTPUTS
-from follower.observation.parameters import MOST_SHIFT
+from follower.observation.parameters import CHORD_NATS, MOST_SHIFT
 
 # A segment's templates: the notes struck, those held in each half of it, and those of trills, grace notes
 # and rolled chords, which may come at any time.
@@ -96,6 +96,17 @@ def onset_strength(frame: Record) -> float:
 
 
 @inner
+def struck_pitch_class(frame: Record) -> int:
+    """Of the onset CLEAR_AGE frames ago, counted from any pitch; -1 if a second one is nearly as evident."""
+    evidence = frame.evidence[CLEAR_ONSET]
+    strongest = np.argmax(evidence)
+    for band in range(len(evidence)):
+        if (band - strongest) % 12 and evidence[band] > evidence[strongest] - CHORD_NATS:
+            return -1
+    return int(strongest % 12)
+
+
+@inner
 def entry_ratio(
     templates: Templates, frame: Record, segment: int, scoring: Scoring, lost_share: float, soft: bool
 ) -> float:
@@ -161,7 +172,10 @@ def _loose_ratio(templates: Templates, frame: Record, hypothesis: Record) -> flo
     if age < len(OUTPUT_OF_AGE):
         output = OUTPUT_OF_AGE[age]
         weight = parameters.loose_onset * parameters.onset_weights[output]
-        nats = weight * attack_match(templates, frame, segment, group, shift, True, output)
+        match = attack_match(templates, frame, segment, group, shift, True, output)
+        if frame.best[output] > parameters.cap_from:
+            match = min(match, parameters.loose_cap * frame.best[output])
+        nats = weight * match
         if templates.pulse[segment]:
             nats = weight * (parameters.pulse_weight * frame.pulse[output] - parameters.pulse_toll)
     row = _row(templates, segment, group, EARLY if 2 * age < hypothesis.duration else LATE)

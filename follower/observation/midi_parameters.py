@@ -10,7 +10,8 @@ RING_DB, RELEASE_DB = 0.1, 3.0  # the level's fall in a frame: while a note soun
 MIDI_OBSERVATION = ObservationParameters(
     onset_weights=(0.42, 0.35, 0.084, 0.06, 0.06),  # a key is as clear in its first frame as later
     extra_weight=0.9,
-    other_music=0.43,
+    held_weight=0.06,
+    other_music=0.35,
     # A key is known for certain. So its evidence is not cut short, and nothing rings on or murmurs.
     missing_onset=-10.0,
     clearest=12.0,

@@ -7,6 +7,7 @@ MOST_SHIFT = 25  # semitones: two octaves, at a pitch a semitone away
 ONSETS_A_FRAME, HELD_AT_ONCE = 0.18, 3.5  # in usual music, over all pitches
 UNHEARD = -3.5  # log odds below which a pitch adds nothing to the best match
 NORM_FLOOR = 0.1  # keeps the best match small where no pitch is likely
+CHORD_NATS = 2.3  # a note that is less evident than the strongest by more makes no chord with it
 RINGING_SLOPE = 0.25  # of a held note's log odds: from -3 to 1 it counts as ringing more and more
 
 DENSITY_BANDS = 10  # floors that are added to a frame's total activation
@@ -21,23 +22,25 @@ LONGEST_HOLD = 64  # segments; a note held for longer says nothing about the pla
 class ObservationParameters(NamedTuple):
     # The log likelihood ratios are weighted down, since frames are far from independent.
     onset_weights: tuple[float, ...] = (0.35, 0.35, 0.24, 0.06, 0.015)  # by age of the onset
-    held_weight: float = 0.06
+    held_weight: float = 0.065
     held_fade: float = 30.0  # frames into a segment at which that weight has halved
     extra_weight: float = 1.2  # the most that an ornament earns, against the background
-    missing_onset: float = -1.5  # the most that one absent note can count against a hypothesis
+    missing_onset: float = -1.1  # the most that one absent note can count against a hypothesis
     missing_held: float = -2.0
     clearest: float = 7.0  # the most that one note can count for it
     recent_frames: float = 50.0  # over which a band's usual evidence is learned
     ringing: float = 1.5  # taken off the onsets of a pitch that has been sounding
     ringing_held: float = 0.5
     murmur: float = 0.45  # by which an onset must stand out from the band's usual evidence
-    other_music: float = 0.55  # the share of a perfect match that any music is expected to reach
+    other_music: float = 0.53  # the share of a perfect match that any music is expected to reach
     other_held: float = 0.55
 
     soft_held: float = 0.3  # the weight of the held notes, for a hypothesis that starts at a soft onset
 
     # Loose matching, for when more sounds than is written, or in other octaves.
     loose_onset: float = 1.1  # times the onset weights
+    loose_cap: float = 0.5  # of a perfect match, so that the notes as written win over their octaves,
+    cap_from: float = 5.0  # at an onset as clear as this
     loose_held: float = 0.08
     loose_fade: float = 45.0
     loose_clearest: float = 4.0

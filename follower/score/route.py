@@ -102,6 +102,7 @@ class Navigator:
         self._pass_unknown: set[int] = set()  # owners of which nobody knows the pass
         self._returned: int | None = None  # the D.C. or D.S. that is being played out
         self._jump_chances: tuple[JumpChance, ...] | None = None
+        self._practising = False
 
     def jump_chances(self) -> tuple[JumpChance, ...]:
         """For each jump, the chance that the next arrival takes it. Those from one place sum to at most 1."""
@@ -167,6 +168,10 @@ class Navigator:
         self._returned = None
         self._jump_chances = None
 
+    def practising(self, is_practising: bool) -> None:
+        """Record whether the player has lately gone back. They may then play both endings in a row."""
+        self._practising, self._jump_chances = is_practising, None
+
     def _at(self, origin: float) -> range:
         return range(
             bisect_left(self._origins, origin - EPSILON), bisect_right(self._origins, origin + EPSILON)
@@ -190,8 +195,9 @@ class Navigator:
             other.kind is not JumpKind.ENDING for other in self._members[owner]
         ):
             return again
-        # Whoever plays a first ending has chosen to repeat.
-        return {Chance.OPEN: Chance.YES, Chance.RARELY: Chance.OPEN}.get(again, again)
+        # Whoever performs a first ending has chosen to repeat.
+        due = Chance.OPEN if self._practising else Chance.YES
+        return {Chance.OPEN: due, Chance.RARELY: Chance.OPEN}.get(again, again)
 
     def _ending_chance(self, jump: Jump) -> Chance:
         """The chance of a jump to a later ending: due on its pass, or for the last if nobody repeats."""

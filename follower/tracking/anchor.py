@@ -18,6 +18,7 @@ _ANCHOR = fields(
     by_user="?",  # it is the top of the score, or the player named it
     paused="?",  # there has been a silence since
     quiet_frames="i8",  # since the last onset
+    longest_quiet="i8",  # since it was sure
     soft_frames="i8",  # since the last clear onset
     pitched="f8",  # the recent evidence that any notes are held
     own_level="f8",  # dB at the onsets of sure playing
@@ -29,6 +30,7 @@ _ANCHOR = fields(
     shift="i8",
     group="i8",
     looseness="f8",  # the chance that more sounds than is written
+    sounds_more="?",  # what is said of that. It is slow to be taken back, so that it does not flicker
     most_shift="i8",
     other_shifts="f8",  # the chance that the shift is another
     key_heard="?",
@@ -60,6 +62,7 @@ def count_quiet(anchor: Record, is_clear: bool, is_soft: bool, held: float) -> N
     anchor.pitched += fixed.PITCHED_STEP * (held - anchor.pitched)
     anchor.soft_frames = 0 if is_clear else anchor.soft_frames + 1
     anchor.quiet_frames = 0 if is_clear or is_soft else anchor.quiet_frames + 1
+    anchor.longest_quiet = max(anchor.longest_quiet, anchor.quiet_frames)
 
 
 @inner
@@ -81,8 +84,17 @@ def compare_level(anchor: Record, level: float, sure: bool, lost: float, paramet
 
 @inner
 def unexplained(anchor: Record) -> float:
-    """Frames of music that no hypothesis has explained, beyond the few that talk accounts for."""
-    return float(max(anchor.lost_frames - fixed.TALK_FRAMES, 0.0))
+    """Frames of music that no hypothesis has explained, beyond the few that talk accounts for.
+
+    Pauses wear them off, but a share of a long stretch lasts.
+    """
+    return float(
+        max(
+            anchor.lost_frames - fixed.TALK_FRAMES,
+            fixed.LASTING * (anchor.foreign_frames - fixed.LONG_STRETCH),
+            0.0,
+        )
+    )
 
 
 @inner
@@ -108,11 +120,12 @@ def move_anchor(
         False,
     )
     anchor.lost_frames = math.floor(anchor.lost_frames * fixed.FORGIVING)
-    anchor.frame, anchor.born = frame, hypothesis.born
+    anchor.frame, anchor.born, anchor.longest_quiet = frame, hypothesis.born, 0
     anchor.foreign_frames *= fixed.FOREIGN_FORGIVING
     anchor.shift, anchor.group, anchor.key_heard = hypothesis.shift, hypothesis.group, True
     step = parameters.loosening if hypothesis.loose else parameters.tightening
     anchor.looseness += step * (hypothesis.loose - anchor.looseness)
+    anchor.sounds_more = anchor.looseness > (fixed.NO_LONGER_LOOSE if anchor.sounds_more else 0.5)
     anchor.other_shifts = min(anchor.other_shifts, fixed.OTHER_KEYS_KNOWN)
 
 

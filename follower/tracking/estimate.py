@@ -40,7 +40,9 @@ def estimate_position(reading: Record, search: Search, model: Model, estimate: R
     stopped, quiet_frames = search.beam.totals[0].stopped, search.anchor[0].quiet_frames
     is_borne_out = leader.ratio > FOLLOWED_LOOSELY or not search.beam.hypotheses[leader.heaviest].loose
     _update_state(reading, leader.confidence > FOLLOWED and is_borne_out, stopped, quiet_frames)
-    estimate.place, estimate.confidence = leader.place, leader.confidence
+    # A chance match moves the place only while it lasts.
+    is_given_up = leader.confidence == 0 and reading.state != FOLLOWING and leader.proven >= 0
+    estimate.place, estimate.confidence = leader.proven if is_given_up else leader.place, leader.confidence
     estimate.state, estimate.sure = reading.state, leader.sure
     _expect_loop(reading, search, model, estimate)
     estimate.tempo = 60 * FRAMES_PER_SECOND * math.exp(-leader.tempo - model.segments.pace[leader.segment])
@@ -49,7 +51,7 @@ def estimate_position(reading: Record, search: Search, model: Model, estimate: R
 @inner
 def _expect_loop(reading: Record, search: Search, model: Model, estimate: Record) -> None:
     """Once a loop has broken off, the place is its start, until the playing is found again."""
-    practice, leader, now = search.practice[0], search.leader.state[0], search.beam.totals[0].frame
+    practice, leader, now = search.practice.state[0], search.leader.state[0], search.beam.totals[0].frame
     loop = practice.latest
     estimate.halted, estimate.returns = search.halts[0].halted, practice.returns[loop]
     estimate.loop_start = model.segments.place[practice.starts[loop]]

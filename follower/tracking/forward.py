@@ -10,6 +10,7 @@ from follower.tracking.beam import NO_NODE, Beam, add_lost, add_stopped, enterin
 from follower.tracking.model import Model
 from follower.tracking.smoothing import Lattice, add_node
 from follower.tracking.tempo import predict_duration, survival, update_tempo
+from follower.tracking.tolls import Context, onward_bar, ratio_step, toll_of
 
 
 @inner
@@ -100,47 +101,22 @@ def _enter(
 
 
 @inner
-def _onward_bar(beam: Beam, model: Model) -> float:
-    """The bar of the heaviest line that plays on in time and explains the music, or NaN."""
-    parameters = model.parameters[0]
-    bar, best = math.nan, parameters.onward_weight
-    for index in range(beam.totals[0].count):
-        line = beam.hypotheses[index]
-        plays_on = not line.jumped and line.age < line.duration
-        if plays_on and line.weight > best and line.ratio > parameters.sure_ratio:
-            bar, best = model.segments.bar[line.segment], line.weight
-    return bar
-
-
-@inner
 def update_weights(
-    beam: Beam, lattice: Lattice, model: Model, frame: Record, silent: bool, performing: bool
+    beam: Beam, lattice: Lattice, model: Model, frame: Record, context: Context, steady: bool
 ) -> None:
     """Weigh each hypothesis by the frame, normalise, prune, and give each new one its node.
 
-    While `performing`, a far leap pays a higher toll as long as playing on explains the music too.
+    While the playing is `steady`, a narrower beam is enough.
     """
     totals, hypotheses, parameters = beam.totals[0], beam.hypotheses, model.parameters[0]
     totals.lost *= math.exp(frame.background)
-    total, best = totals.stopped + totals.lost, 0.0
-    onward = _onward_bar(beam, model) if performing else math.nan
+    total, best, onward = totals.stopped + totals.lost, 0.0, onward_bar(beam, context, model)
     for index in range(totals.count):
         hypothesis = hypotheses[index]
         nats = log_likelihood(model.templates, frame, hypothesis)
-        # What has not been borne out does not outlast a silence.
-        toll = parameters.jump_toll * hypothesis.jumped + parameters.silence_toll * (
-            silent and hypothesis.ratio < 0
-        )
-        if hypothesis.jumped and abs(model.segments.bar[hypothesis.segment] - onward) > fixed.NEW_LOOP_BARS:
-            toll += parameters.far_toll
-        hypothesis.weight *= math.exp(nats - toll)
-        ratio = nats - frame.background
-        if hypothesis.loose:  # other music matches loosely too, so this must keep on beating it clearly
-            is_new = hypothesis.age == 0 and model.segments.struck[hypothesis.segment]
-            ratio = (
-                0.0 if model.segments.pulse[hypothesis.segment] else ratio - parameters.loose_toll * is_new
-            )
-        hypothesis.ratio = min(hypothesis.ratio + ratio, parameters.most_ratio)
+        hypothesis.weight *= math.exp(nats - toll_of(hypothesis, context, onward, model))
+        step = ratio_step(hypothesis, nats - frame.background, context, model)
+        hypothesis.ratio = min(hypothesis.ratio + step, parameters.most_ratio)
         total += hypothesis.weight
         best = max(best, hypothesis.weight)
     totals.missed[totals.frame % 2] = frame.perfect - math.log(total)
@@ -148,7 +124,9 @@ def update_weights(
     totals.lost = max(totals.lost / total, fixed.LEAST_WEIGHT)
     # The beam narrows while it is crowded. It is measured from the best hypothesis, so some always live.
     threshold = totals.threshold * (fixed.NARROWING if totals.count > parameters.crowded else fixed.WIDENING)
-    totals.threshold = min(max(threshold, parameters.beam), fixed.NARROWEST)
+    totals.threshold = min(
+        max(threshold, parameters.steady_beam if steady else parameters.beam), fixed.NARROWEST
+    )
     totals.floor = max(best / total * totals.threshold, parameters.beam**2)
     kept = 0
     for index in range(totals.count):

@@ -4,6 +4,7 @@ import math
 
 from follower._support.arrays import Record, fields
 from follower._support.jit import inner
+from follower.activations import HELD
 from follower.observation.interface import is_struck, onset_strength
 from follower.tracking import parameters as fixed
 from follower.tracking.model import Model
@@ -35,7 +36,8 @@ def watch_halts(
     is_dying = still > parameters.least_halt and frame.level < halts.peak - parameters.halt_db
     has_looped = practice.looped and now - practice.looped < fixed.PRACTICE_FRAMES
     if (practice.returns[practice.latest] or has_looped) and anchor.looseness < fixed.ALONE:
-        is_over = overdue > (parameters.loop_halt if practice.at_end else parameters.practice_halt)
+        has_let_go = practice.at_end and frame.best[HELD] < parameters.halt_held
+        is_over = overdue > (parameters.loop_halt if has_let_go else parameters.practice_halt)
     else:
         is_over = overdue > parameters.concert_halt + halts.expected and anchor.pitched < fixed.SILENT
     halts.halted = anchor.key_heard and ((is_over and is_dying) or (halts.halted and anchor.quiet_frames > 0))

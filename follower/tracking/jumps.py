@@ -57,5 +57,9 @@ class Jumps:
         self._navigator.restarted(float(self._place[segment]))
         self._refresh()
 
+    def practising(self, is_practising: bool) -> None:
+        self._navigator.practising(is_practising)
+        self._refresh()
+
     def _refresh(self) -> None:
         self.edges.chance[:] = [chance for _, _, chance in self._navigator.jump_chances()]

@@ -12,9 +12,11 @@ from follower.tracking.anchor import unexplained
 from follower.tracking.beam import Beam
 from follower.tracking.jumps import jump_between
 from follower.tracking.model import Model
+from follower.tracking.tolls import Context, exercise_share
 
 _LEADER = fields(
     place="f8",  # NaN before the music. With the segment and the tempo, it holds while no place leads
+    proven="f8",  # the last place that had clearly beaten the background, or that the player named
     segment="i8",
     tempo="f8",
     heaviest="i8",  # its heaviest hypothesis, until the beam next changes
@@ -34,20 +36,21 @@ class Leader(NamedTuple):
 
 def no_leader(segments: int, tempo: float) -> Leader:
     state = np.zeros(1, _LEADER)
-    state["place"], state["tempo"] = np.nan, tempo
+    state["place"], state["proven"], state["tempo"] = np.nan, np.nan, tempo
     return Leader(state, np.zeros(segments))
 
 
 def put_at(leader: Leader, place: float) -> None:
-    leader.state["place"] = place
+    leader.state["place"] = leader.state["proven"] = place
 
 
 @inner
 def update_leader(
-    leader: Leader, beam: Beam, anchor: Record, settled_frame: float, late: int, model: Model
+    leader: Leader, beam: Beam, context: Context, settled_frame: float, late: int, model: Model
 ) -> None:
     """`settled_frame` is the time of the last settled onset, and `late` that of the last halt."""
     state, totals, parameters = leader.state[0], beam.totals[0], model.parameters[0]
+    anchor = context.anchor
     state.heaviest = _heaviest(beam, state.place, model)
     heaviest = beam.hypotheses[state.heaviest]
     state.node = heaviest.node
@@ -64,9 +67,12 @@ def update_leader(
     extra = parameters.loose_ratio * heaviest.loose + parameters.group_ratio * (
         heaviest.group != anchor.group
     )
-    least = parameters.sure_ratio + extra * (heaviest.born > anchor.born)
-    leads = confidence > fixed.SHOWN and ratio >= 0
-    trusted = leads and ratio > least and nearby > parameters.sure_share * (1 - totals.stopped)
+    least = parameters.sure_ratio + extra * (heaviest.born > anchor.born or not anchor.sounds_more)
+    least += parameters.exercise_ratio * exercise_share(heaviest, context, model)
+    bars = abs(model.segments.bar[segment] - model.segments.bar[anchor.segment])
+    share = parameters.far_share if heaviest.jumped and bars > fixed.FAR_BARS else parameters.sure_share
+    leads = confidence > fixed.SHOWN and ratio >= (0.0 if unexplained(anchor) else parameters.shown_ratio)
+    trusted = leads and ratio > least and nearby > share * (1 - totals.stopped)
     if leads:
         if not _are_near(segment, state.segment, state.radius, model):
             state.steady_frames = 0
@@ -77,6 +83,9 @@ def update_leader(
     state.steady_frames = min(max(steadiness, 0), 2 * parameters.sure_frames)
     state.sure = trusted and state.steady_frames >= parameters.sure_frames
     state.sure = state.sure and not _is_vetoed(heaviest, anchor, totals.frame, settled_frame, late, model)
+    proof = parameters.proven_ratio if heaviest.jumped else least
+    if state.sure or (leads and ratio > proof):
+        state.proven = state.place
 
 
 @inner

@@ -14,6 +14,7 @@ PARENTS = 3  # kept for each node
 # The forward pass.
 STOP_FRAMES = 25  # a shorter silence is not a stop
 OVERDUE = 2.0  # spreads after which a hypothesis begins to count as stopped
+LEAP_BARS = 4.2  # a jump that is further than any stumble or short loop
 LEAST_WEIGHT = 1e-250  # keeps weights away from underflow
 LEAST_VARIANCE = 1e-4
 NARROWING, WIDENING, NARROWEST = 3.0, 0.7, 0.01  # the beam's threshold, for each frame and at most
@@ -42,6 +43,7 @@ PATIENCE_FRAMES = 10.0 * FRAMES_PER_SECOND
 IMPATIENT_FAR = 0.3  # the chance of a far place, once patience has run out
 LEAST_NEAR, LEAST_ONWARD = 0.1, 0.05
 ONWARD_SEGMENTS = 2
+UNHEARD_SEGMENTS = 4  # at a start, which may be too soft
 TALK_FRAMES = 100.0
 LIKELY = 0.1  # a start this likely costs a hypothesis nothing
 NEAR_SEGMENTS = 48
@@ -58,11 +60,16 @@ FORGIVING = 0.98  # what each sure frame leaves of the time that music went unex
 HURRY = 1.3  # how much faster than expected the player may go on while the place is in doubt
 
 FOREIGN_FORGETTING, FOREIGN_FORGIVING = 0.002, 0.99
+LONG_STRETCH, LASTING = 200.0, 0.5  # frames of other music, and the share of more that outlasts a pause
 PITCHED_STEP, SILENT, PITCHED = 0.07, 1.5, 2.5
+NO_LONGER_LOOSE = 0.15  # looseness
 OWN_LEVEL_STEP, LOST_LEVEL_STEP = 0.02, 0.04  # for each onset
 NEIGHBOUR_SHARE = 0.9  # of the unexplained music that is forgotten when the player comes in over it
 
 # Practice.
+FOLLOWED_FRAMES = 512  # for which the followed segment is remembered
+AT_END = 0.2  # the nearness to a loop's end from which a return is expected
+BESIDE_START = 2  # segments
 LOOPS = 8  # starts of takes that are remembered
 FERMATA_LENGTHS, FERMATA_FRAMES = 2.0, 100.0
 AWAITED_FRAMES = 15  # after an onset, for which the place stays at the start of the loop
@@ -114,10 +121,11 @@ class Parameters(NamedTuple):
 
     # The beam, and the onsets at which it gains hypotheses.
     beam: float = 3e-7  # of the best hypothesis's weight
-    crowded: float = 1000.0  # hypotheses, beyond which the beam narrows
-    spawn_from: float = 2.5  # the strength of a clear onset
+    steady_beam: float = 1e-5  # the same while a performance is followed surely and in time
+    crowded: float = 2000.0  # hypotheses, beyond which the beam narrows
+    spawn_from: float = 1.4  # the strength of a clear onset
     soft_rise: float = 0.45  # a held pitch that rises by this much is a soft onset,
-    soft_pitched: float = 3.0  # if held notes are this evident, which talk is not,
+    soft_pitched: float = 2.5  # if held notes are this evident, which talk is not,
     soft_gap: float = 20.0  # and the last onset lies this many frames back,
     soft_after: float = 100.0  # and the last clear one this many, unless an ensemble is playing
 
@@ -126,13 +134,15 @@ class Parameters(NamedTuple):
     stop_far: float = 0.2  # the chance of going on from anywhere, after a stop
     stop_near: float = 0.5  # and from some bars away
     first_ahead: float = 8.0  # bars by which a start usually lies beyond the top, or where the player said
+    unheard_start: float = 0.05  # the share of that start for each of the next notes
     lost_rate: float = 1e-6  # for each frame
     loose_lost_rate: float = 1e-7
     lost_far: float = 0.01
     lost_near: float = 0.2
     return_rate: float = 0.05  # for each onset while lost
     jump_frames: float = 120.0  # the pause after which a player is half as free to jump as ever
-    jump_toll: float = 0.03  # nats a frame, so that of two equal passages the one that plays on comes to win
+    jump_toll: float = 0.04  # nats a frame, so that of two equal passages the one that plays on comes to win
+    stumble_toll: float = 0.02  # in its place, for a jump of a bar or so
     far_toll: float = 0.15  # more, in performance, far from a line that plays on and explains the music
     onward_weight: float = 1e-3  # the least weight of such a line
     silence_toll: float = 0.1  # nats a frame of silence, for a hypothesis that has not beaten the background
@@ -148,7 +158,7 @@ class Parameters(NamedTuple):
     most_loose: float = 0.9
     loosening: float = 0.003  # its step in each sure frame that is matched loosely
     tightening: float = 0.001  # and exactly
-    to_loose: float = 1e-3  # the chance of changing to loose matching at a segment, times that chance
+    to_loose: float = 6e-4  # the chance of changing to loose matching at a segment, times that chance
     to_exact: float = 0.002
 
     # Halts, in frames by which an onset is overdue.
@@ -157,15 +167,17 @@ class Parameters(NamedTuple):
     halt_share: float = 0.3  # of the expected duration, that is allowed on top
     halt_frames: float = 5.0  # after which a stumble is likely
     loop_halt: float = 3.0  # after which the player has broken off: at the end of a loop,
-    practice_halt: float = 30.0  # elsewhere in a session with loops,
+    practice_halt: float = 50.0  # elsewhere in a session with loops,
     concert_halt: float = 190.0  # and in any other
     least_halt: float = 12.0  # frames since the last onset
+    halt_held: float = 4.5  # the evidence of held notes, above which the end of a loop is no quicker a halt
     halt_db: float = 8.0  # by which the sound must have died away
 
     # Going back, with chances for each frame of an onset.
     loop_memory: float = 0.75  # what each take leaves of the counts of earlier ones
     loop_doubt: float = 0.7  # the count that is kept for a start not yet seen
-    learn_ratio: float = 25.0  # at which a take is learned, though an equal passage keeps it from being sure
+    twin_frames: float = 100.0  # two lines that began this close together may be one take in equal passages
+    beside_start: float = 0.1  # the share of a known start for each note next to it
     stop_loop: float = 0.3  # to a known start: after a stop,
     lost_loop: float = 0.03  # while lost,
     halt_loop: float = 0.8  # after a halt at the end of its loop,
@@ -173,12 +185,15 @@ class Parameters(NamedTuple):
     end_bars: float = 0.7  # how near a loop's end that is
     end_early: float = 0.3  # and how far before it, for a halt
     off_end: float = 0.1  # the share of those chances anywhere else
+    older_loop: float = 0.2  # and for another loop than the present one
+    halt_start: float = 0.1  # to any known start, after any halt
+    first_loop: float = 0.3  # the share of `stop_loop` for a player who has never gone back
     halt_stumble: float = 0.15  # by a beat or two: after a halt,
-    flow_stumble: float = 0.0005  # and without one
+    flow_stumble: float = 0.0001  # and without one
     first_stumble: float = 0.002  # the share of those for a player who has never gone back
     loop_stumble: float = 0.5  # what a player who loops counts in stumbles
     stumble_beats: float = 2.0
-    new_loop: float = 0.2  # the share for each downbeat close by
+    new_loop: float = 0.14  # the share for each downbeat close by
     skip_rest: float = 0.05  # to the entry after a rest
     ensemble_power: float = 4.0  # how steeply those chances fall with looseness
     likely_return: float = 0.01  # a return this likely starts with a ratio of 0
@@ -186,13 +201,22 @@ class Parameters(NamedTuple):
     return_debt: float = 12.0
     stumble_debt: float = 15.0  # below the leader's ratio, for a return close to it
 
+    # Scales and arpeggios.
+    exercise_step: float = 0.4  # of their share, for each onset
+    exercise_ratio: float = 12.0  # times that share, the nats more that a new line needs to be sure
+    exercise_doubt: float = 1.0  # times that share, the part of its ratio that it does not earn
+    exercise_proof: float = 0.05  # the least that it does earn, so that a study is found in the end
+    exercise_pause: float = 100.0  # frames of silence that make a pause; near places are then doubted too
+
     # Being sure.
     lag: float = 100.0  # frames of hindsight; 0 switches smoothing off
+    shown_ratio: float = -7.0  # the least ratio of a place that is shown, before music has gone unexplained
     sure_ratio: float = 10.0  # nats by which a hypothesis must have beaten the background
     loose_ratio: float = 12.0  # more, for a new one that is loose
     group_ratio: float = 7.0  # and for one that changes the group
+    proven_ratio: float = 25.0  # at which a place is kept and learned, though an equal passage is its rival
     most_ratio: float = 40.0
-    surprise_cost: float = 2.3  # more nats for each nat by which its start was unlikely
+    surprise_cost: float = 2.0  # more nats for each nat by which its start was unlikely
     onward_credit: float = 8.0  # nats that it starts with, if it goes on from a place that was just now sure
     suspicion: float = 0.06  # more nats for each frame of music that went unexplained before it
     most_suspicion: float = 25.0
@@ -202,12 +226,13 @@ class Parameters(NamedTuple):
     loose_toll: float = 0.3  # nats off its ratio for each onset
     forgetting: float = 0.002  # of the unexplained frames, in each frame of silence
     sure_share: float = 0.93  # of the weight of all that is playing
+    far_share: float = 0.98  # after a far jump, where one wrong note must not choose among equal passages
     sure_bars: float = 1.6  # within which that share must lie
     loose_sure_frames: float = 100.0  # or this much time, in an ensemble
     sure_frames: float = 6.0  # for which it must have lain there
     flow_trial: float = 75.0  # frames that a jump in mid-flow must last
     far_trial: float = 110.0  # and a far one
-    quantile: float = 0.4  # the weight that must have entered a segment for it to lead
+    quantile: float = 0.48  # the weight that must have entered a segment for it to lead
     haste: float = 0.9  # spreads by which the place leads the expected one
 
     # Having heard an onset.

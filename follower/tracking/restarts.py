@@ -92,13 +92,18 @@ def spawn(beam: Beam, onset: Onset, model: Model, segment: int, scoring: Scoring
 
 
 @inner
+def freedom_to_jump(anchor: Record, now: int, parameters: Record) -> float:
+    """After a short hesitation a player goes on. It takes time to decide on another place."""
+    return float(1 / (1 + (parameters.jump_frames / max(now - anchor.due, fixed.STOP_FRAMES)) ** 3))
+
+
+@inner
 def _prior(
     anchor: Record, model: Model, now: int, starting: float, returning: float, patience: float
 ) -> _Prior:
     segments, parameters = model.segments, model.parameters[0]
     stopped = starting / (starting + returning)
-    # After a short hesitation a player goes on. It takes time to decide on another place.
-    free = 1 / (1 + (parameters.jump_frames / max(now - anchor.due, fixed.STOP_FRAMES)) ** 3)
+    free = freedom_to_jump(anchor, now, parameters)
     lost_far = parameters.lost_far + fixed.IMPATIENT_FAR * (1 - patience)
     far = free * (stopped * parameters.stop_far + (1 - stopped) * lost_far)
     near = stopped * parameters.stop_near + (1 - stopped) * parameters.lost_near
@@ -152,6 +157,8 @@ def _scan(
         near = prior.near / (1 + (bars / (ahead if bars > 0 else fixed.BACK_BARS)) ** 2)
         here = segments.entry[segment] * (prior.far + near) + prior.onward * is_onward
         here += prior.favourite * ((segment == anchor.top) + (segment == anchor.take_start))
+        if anchor.by_user and prior.reach < segment <= prior.reach + fixed.UNHEARD_SEGMENTS:
+            here += prior.onward * parameters.unheard_start
         weight = here * math.exp(nats)
         if weight > least:
             new = spawn(beam, onset, model, segment, scoring, prior.weight * chance * weight)

@@ -13,13 +13,14 @@ from follower.score.route import Navigator
 from follower.tracking.anchor import begin_take, first_anchor, point_at
 from follower.tracking.beam import Beam, clear, confine, empty_beam
 from follower.tracking.estimate import ESTIMATE, READING, estimate_position
+from follower.tracking.exercises import EXERCISE
 from follower.tracking.halts import HALTS
 from follower.tracking.jumps import Edges, Jumps
 from follower.tracking.leader import no_leader, put_at
 from follower.tracking.model import Model
 from follower.tracking.onsets import ONSET_TEST, was_heard
 from follower.tracking.parameters import Parameters
-from follower.tracking.practice import PRACTICE
+from follower.tracking.practice import no_practice
 from follower.tracking.restarts import SPAWNS
 from follower.tracking.search import Search, search_frame
 from follower.tracking.smoothing import Lattice, cut_off, empty_lattice, smooth, take_move
@@ -47,10 +48,11 @@ class Tracker:
             empty_beam(),
             empty_lattice(int(parameters.lag)),
             no_leader(count, tempo["settled"][0]),
+            no_practice(),
             first_anchor(segments, most_shift, parameters),
             np.zeros(1, SPAWNS),
-            np.zeros(1, PRACTICE),
             np.zeros(1, HALTS),
+            np.zeros(1, EXERCISE),
             tempo,
         )
         self._anchor: Record = self.search.anchor[0]
@@ -65,13 +67,14 @@ class Tracker:
     @property
     def scoring(self) -> tuple[int, bool]:
         """The group that was last followed, and whether more sounded than it has written."""
-        return int(self._anchor.group), bool(self._anchor.looseness > 0.5)
+        return int(self._anchor.group), bool(self._anchor.sounds_more)
 
     def follow(self, frames: Records) -> Iterator[Records]:
         """An ESTIMATE for each FRAME, in batches. The navigator changes only between batches."""
         estimates = np.zeros(len(frames), ESTIMATE)
-        done = 0
+        done, practice = 0, self.search.practice.state["practising"]
         while True:
+            was_practising = practice[0]
             count = _track(
                 frames[done:], estimates[done:], self.search, self.model, self._reading, self._test
             )
@@ -79,6 +82,8 @@ class Tracker:
             done += count
             if (move := take_move(self.search.lattice)) and self._jumps.moved(*move):
                 begin_take(self._anchor, move[1])
+            if practice[0] != was_practising:
+                self._jumps.practising(bool(practice[0]))
             if done == len(frames):
                 return
 
@@ -126,7 +131,8 @@ class Tracker:
 def _track(
     frames: Records, estimates: Records, search: Search, model: Model, reading: Records, test: Records
 ) -> int:
-    """Returns the frames done: all of them, unless the settled path meets a jump."""
+    """Returns the frames done: all of them, unless the navigator must be told of a change."""
+    was_practising = search.practice.state[0].practising
     for index in range(len(frames)):
         search_frame(search, model, frames[index])
         estimate_position(reading[0], search, model, estimates[index])
@@ -134,7 +140,7 @@ def _track(
         estimates[index].heard = was_heard(
             test[0], segment, search.anchor[0].group, search.beam, model, frames[index]
         )
-        if search.lattice.totals[0].moved:
+        if search.lattice.totals[0].moved or search.practice.state[0].practising != was_practising:
             return index + 1
     return len(frames)
 

@@ -1,10 +1,14 @@
 """Loops, stumbles and warming up. Pages hold four bars."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from following import MAJOR, RATE, FollowedRun, hiss, sound_of, tune
 
 from follower.reference.synthesis import Sounded, synthesize
+from follower.score.model import Note
+from follower.tracking.parameters import Parameters
 
 SCORE = tune(range(16))
 BAR_S = 4 * 60 / 132
@@ -80,3 +84,52 @@ def test_scales_tuning_and_noodling_between_takes_move_nothing():
         run.hear(np.concatenate(list(synthesize(notes, RATE))))
     assert run.turns == [1, 2]
     assert take(run, 9, 11)[1][-1].page == 3
+
+
+def with_run(pitches, first_bar):
+    """SCORE, with these eighths in place of the bars from `first_bar` on."""
+    start = 4 * (first_bar - 1)
+    run = [Note(start + at / 2, 0.5, pitch) for at, pitch in enumerate(pitches)]
+    kept = [note for note in SCORE.notes if not start <= note.start < run[-1].end]
+    return replace(SCORE, notes=tuple(sorted(kept + run, key=lambda note: note.start)))
+
+
+@pytest.mark.parametrize(("doubt", "turns"), [(Parameters().exercise_doubt, [1]), (0.0, [1, 4])])
+def test_a_scale_between_takes_is_not_taken_for_the_same_scale_in_the_score(doubt, turns):
+    scale = MAJOR[14:26] + MAJOR[26:14:-1]
+    run = FollowedRun(with_run(scale, 13), parameters=Parameters(exercise_doubt=doubt))
+    take(run, 1, 2, 4.0)
+    notes = [Sounded(0.2 * at, 0.2 * (at + 0.9), pitch, 75, 0) for at, pitch in enumerate(scale)]
+    run.hear(np.r_[*synthesize(notes, RATE), hiss(3)])
+    assert run.turns == turns
+    assert (run.follower.position.bar <= 3) == (doubt > 0)
+
+
+def test_a_study_of_scales_alone_is_still_found():
+    tops = (24, 21, 26, 19, 23, 25, 20, 22)
+    run = FollowedRun(with_run([p for top in tops for p in MAJOR[14:top] + MAJOR[top:14:-1]][:96], 5))
+    take(run, 1, 2, 4.0)
+    last = [row for row in take(run, 9, 16)[1] if row.sure][-1]
+    assert (last.bar, last.page) == (16, 4)
+
+
+def test_a_start_whose_first_notes_go_unheard_is_still_taken_for_the_top():
+    run = FollowedRun(tune([0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 8, 9]))
+    samples = sound_of(run.score, last_bar=3, rubato=0, slips=0, begin=0)[0]
+    rows = run.hear(np.r_[hiss(1), samples[int(0.45 * BAR_S * RATE) :]])
+    assert {row.bar for row in rows if row.sure} >= {2, 3}
+    assert run.turns == [1]
+
+
+def test_notes_on_the_clicks_of_a_loud_metronome_are_followed():
+    samples, truth = sound_of(SCORE, first_bar=5, last_bar=8, rubato=0, slips=0, begin=2 * BAR_S)
+    t = np.arange(RATE // 10) / RATE
+    click = (
+        8 * samples.std() * (np.sin(2 * np.pi * 1130 * t) + np.sin(2 * np.pi * 2710 * t)) * np.exp(-60 * t)
+    )
+    for first in (np.arange(24) * BAR_S / 4 * RATE).astype(int):
+        samples[first : first + len(click)] += click
+    run = FollowedRun(SCORE)
+    rows = run.hear(samples)
+    assert all(row.quarters is None for row in rows[: int(2 * BAR_S * 50)])
+    assert run.accuracy(rows, truth, after=1.0) == 1

@@ -65,9 +65,9 @@ def test_evidence_is_clipped_and_the_background_is_a_share_of_the_best_onset():
     activations = silence(1)
     activations[0, 0, 60 - LOWEST_PITCH] = 20
     frame = last_frame(activations)
-    assert frame.evidence[0, [column(60), column(61)]].tolist() == [7, -1.5]
+    assert frame.evidence[0, [column(60), column(61)]].tolist() == pytest.approx([7, -1.1])
     assert frame.best[0] == pytest.approx(7 / math.sqrt(1.2))
-    assert frame.background == pytest.approx(0.55 * 0.35 * frame.best[0])
+    assert frame.background == pytest.approx(0.53 * 0.35 * frame.best[0])
 
 
 def test_loose_evidence_favours_a_new_pitch_then_its_octaves_and_not_one_that_always_sounds():

@@ -30,6 +30,16 @@ def test_the_choice_is_made_at_the_start_of_a_first_ending(read):
     assert odds(navigator) == "yes no"
 
 
+def test_in_practice_a_first_ending_does_not_settle_its_repeat_unless_the_route_does(read):
+    for route, expected in ((Route(), "open open"), (Route("all"), "no yes")):
+        navigator = Navigator(read(ENDINGS), route)
+        performed = odds(navigator)
+        navigator.practising(True)
+        assert odds(navigator) == expected
+        navigator.practising(False)
+        assert odds(navigator) == performed
+
+
 def test_a_first_ending_played_against_what_was_said_opens_its_repeat(read):
     navigator = Navigator(read(ENDINGS), Route("none"))
     assert odds(navigator) == "yes no"

@@ -13,14 +13,16 @@ from follower.observation.interface import FRAME
 from follower.observation.parameters import MOST_SHIFT
 from follower.score.model import Bar, Jump, JumpKind, Note, Part, Score
 from follower.tracking.beam import add_hypothesis, entering
+from follower.tracking.exercises import watch_exercise
 from follower.tracking.forward import transition, update_weights
 from follower.tracking.halts import watch_halts
 from follower.tracking.leader import update_leader
 from follower.tracking.parameters import Parameters
-from follower.tracking.practice import learn_takes
+from follower.tracking.practice import learn_takes, watch_loop
 from follower.tracking.restarts import Onset, spawn_hypotheses
 from follower.tracking.smoothing import add_node, smooth
 from follower.tracking.tempo import predict_duration, survival, update_tempo
+from follower.tracking.tolls import Context
 
 BARS = tuple(Bar(str(bar + 1), 4.0 * bar, 4.0) for bar in range(4))
 SCALE = Score("", (Part(""),), BARS, tuple(Note(at, 1, 60 + at) for at in range(16)), tempos=((0.0, 60.0),))
@@ -44,6 +46,13 @@ def weights(tracker):
     beam = tracker.search.beam
     alive = beam.hypotheses[: beam.totals[0].count]
     return np.bincount(alive["segment"], alive["weight"], len(tracker.segments.place))
+
+
+def weigh(tracker, frame, performing=True):
+    search = tracker.search
+    update_weights(
+        search.beam, search.lattice, tracker.model, frame, Context(search.anchor[0], performing, 0), False
+    )
 
 
 def onset_of(*pitches):
@@ -88,20 +97,23 @@ def test_weights_are_updated_by_bayes_rule():
     tracker = tracker_of()
     weight = tracker.model.templates.parameters[0].onset_weights[0]
     put(tracker, 2, 0.5), put(tracker, 5, 0.5)
-    update_weights(tracker.search.beam, tracker.search.lattice, tracker.model, onset_of(62), False, True)
+    weigh(tracker, onset_of(62))
     assert weights(tracker)[2] == pytest.approx(1 / (1 + math.exp(-weight * 4)))
 
 
 @pytest.mark.parametrize(
-    ("performing", "ratio", "toll"), [(True, 20.0, 0.18), (False, 20.0, 0.03), (True, 1.0, 0.03)]
+    ("performing", "ratio", "origin", "toll"),
+    [(True, 20.0, 60, 0.19), (False, 20.0, 60, 0.04), (True, 1.0, 60, 0.04), (False, 20.0, 2, 0.02)],
 )
-def test_a_far_leap_pays_more_in_performance_while_playing_on_explains_the_music(performing, ratio, toll):
+def test_a_stumble_pays_the_least_toll_and_a_leap_out_of_a_performance_the_most(
+    performing, ratio, origin, toll
+):
     bars = tuple(Bar(str(bar + 1), 4.0 * bar, 4.0) for bar in range(20))
     tracker = tracker_of(replace(SCALE, bars=bars, notes=tuple(Note(at, 1, 60 + at % 4) for at in range(80))))
     put(tracker, 6, 0.5, ratio=ratio)
-    put(tracker, 70, 0.5).jumped = True
-    search = tracker.search
-    update_weights(search.beam, search.lattice, tracker.model, onset_of(62), False, performing)
+    leap = put(tracker, 70, 0.5)
+    leap.jumped, leap.origin = True, origin
+    weigh(tracker, onset_of(62), performing)
     assert weights(tracker)[70] / weights(tracker)[6] == pytest.approx(math.exp(-toll))
 
 
@@ -121,7 +133,7 @@ def test_the_leader_is_sure_only_without_a_distant_rival(rival, sure):
     tracker = tracker_of(sure_frames=1.0)
     put(tracker, 2, 0.8), put(tracker, rival, 0.2)
     search = tracker.search
-    update_leader(search.leader, search.beam, search.anchor[0], 0.0, 0, tracker.model)
+    update_leader(search.leader, search.beam, Context(search.anchor[0], True, 0), 0.0, 0, tracker.model)
     assert (search.leader.state[0].segment, search.leader.state[0].sure) == (2, sure)
 
 
@@ -137,14 +149,53 @@ def test_smoothing_dates_an_onset_by_the_weight_that_came_through_each_frame():
     assert (onset.segment, onset.frame, onset.confidence) == pytest.approx((1, 11, 1))
 
 
+def follow_line(tracker, origin, born, frames, reached):
+    """A line that began at `born` is followed through these frames, at the segment `reached`."""
+    search, line = tracker.search, put(tracker, reached, 1)
+    line.born, line.origin = born, origin
+    for now in frames:
+        learn_takes(search.practice, line, now, 0, tracker.model)
+        watch_loop(search.practice, search.leader.state[0], now, tracker.model)
+    state = search.practice.state[0]
+    return {(state.starts[i], state.ends[i]): state.returns[i] for i in np.flatnonzero(state.counts)}
+
+
 def test_going_back_to_one_start_from_one_end_is_counted_as_a_loop():
     tracker = tracker_of()
-    practice, hypothesis = tracker.search.practice[0], put(tracker, 11, 1)
     for take, origin in enumerate([0, 4, 4, 4], 1):
-        hypothesis.born, hypothesis.origin = 100 * take, origin
-        learn_takes(practice, hypothesis, 100 * take + 50, 0, tracker.model)
-    loop = practice.latest
-    assert (practice.starts[loop], practice.ends[loop], practice.returns[loop]) == (4, 11, 3)
+        loops = follow_line(tracker, origin, 200 * take, range(200 * take + 20, 200 * take + 220), 11)
+    assert loops == {(0, 0): 0, (4, 11): 3}
+
+
+def test_a_loop_ends_where_the_playing_was_when_it_began_again_and_not_when_that_was_noticed():
+    tracker = tracker_of()
+    follow_line(tracker, 0, 10, range(20, 300), 9)
+    follow_line(tracker, 0, 10, range(300, 400), 14)
+    assert follow_line(tracker, 4, 300, [400], 8) == {(0, 0): 0, (4, 9): 1}
+
+
+def test_a_take_is_unlearned_when_it_turns_out_to_have_been_in_an_equal_passage():
+    tracker = tracker_of()
+    follow_line(tracker, 0, 10, range(20, 300), 15)
+    assert follow_line(tracker, 9, 300, range(340, 500), 13) == {(0, 0): 0, (9, 15): 1}
+    assert follow_line(tracker, 3, 330, [500], 7) == {(0, 0): 0, (3, 15): 1}
+
+
+@pytest.mark.parametrize(
+    ("onsets", "is_exercise"),
+    [
+        ([(60,), (62,), (64,), (65,), (67,), (69,), (71,), (69,), (67,)], True),
+        ([(48 + step, 60 + step) for step in (0, 4, 7, 12, 16, 19, 24, 19)], True),
+        ([(69,)] * 8, True),
+        ([(60,), (62,), (67,), (65,), (71,), (72,), (64,), (66,)], False),
+        ([(60 + step, 64 + step) for step in (0, 2, 4, 5, 7, 9, 11)], False),
+    ],
+)
+def test_scales_arpeggios_and_a_repeated_note_are_exercises_and_tunes_and_chords_are_not(onsets, is_exercise):
+    tracker = tracker_of()
+    for pitches in onsets:
+        watch_exercise(tracker.search.exercise[0], onset_of(*pitches), tracker.model.parameters[0])
+    assert tracker.search.exercise[0].share == pytest.approx(float(is_exercise), abs=0.1)
 
 
 def test_a_halt_begins_once_the_next_note_is_overdue_and_the_sound_has_died():
@@ -154,7 +205,7 @@ def test_a_halt_begins_once_the_next_note_is_overdue_and_the_sound_has_died():
     leader.tempo, anchor.key_heard, anchor.quiet_frames, frame.level = SECOND, True, 1, -60
     halted = []
     for now in range(400):
-        watch_halts(halts, leader, anchor, search.practice[0], frame, now, tracker.model)
+        watch_halts(halts, leader, anchor, search.practice.state[0], frame, now, tracker.model)
         halted.append(bool(halts.halted))
     parameters = Parameters()
     assert halted.index(True) == pytest.approx(
