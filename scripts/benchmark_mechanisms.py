@@ -1,12 +1,15 @@
 #!/usr/bin/env python3
 """Follow a folder of cases with each mechanism switched off in turn, and check confidence against the truth.
 
-With --other-music, each score also hears ten minutes of the other cases, after the opening of its own.
+With --other-music, each score also hears ten minutes of the other cases, or of the recordings that are
+named, after the opening of its own.
+With --warm-up, it hears scales, arpeggios, tuning and noodling there, in three keys.
 With --earlier, each case also runs with another recording of its piece as the reference.
 """
 
 import argparse
 import functools
+from itertools import pairwise
 from pathlib import Path
 
 import bench_cases
@@ -22,6 +25,7 @@ from follower.note_network.inference import NoteNetwork
 from follower.observation.parameters import ObservationParameters
 from follower.pages.page_map import PageMap
 from follower.position import FRAMES_PER_SECOND
+from follower.reference.synthesis import Sounded, synthesize
 from follower.tracking.parameters import Parameters
 
 BARS_A_PAGE = 12
@@ -35,21 +39,26 @@ VARIANTS = {
 METRICS = ("within_0.3_beat", "within_1_beat", "within_100_ms", "turns_on_time", "turns_due", "wrong_turns")
 CONFIDENCES = (0, 0.2, 0.5, 0.8, 0.95, 0.99, 1.01)
 OPENING_S, OTHER_S, EXCERPT_S = 20, 600, 60
+RATE = 48_000
 
 
 @functools.cache
 def heard(audio):
     """Rows of activations and a level. They do not depend on the score, so they are computed once."""
     with Recording(audio) as recording:
-        frames, network = Frames(recording.rate), NoteNetwork()
-        blocks = [frames.feed(block) for block in recording.blocks()]
+        return activations_of(recording.blocks(), recording.rate)
+
+
+def activations_of(blocks, rate):
+    frames, network = Frames(rate), NoteNetwork()
+    blocks = [frames.feed(block) for block in blocks]
     rows = [np.c_[network.feed(features).reshape(-1, OUTPUTS * BANDS), levels] for features, levels in blocks]
     return np.concatenate(rows)
 
 
 def follow(score, activations, **options):
     pages = PageMap(tuple(range(1, len(score.bars) + 1, BARS_A_PAGE)), len(score.bars))
-    follower = Follower(score, 48_000, pages=pages, **options)
+    follower = Follower(score, RATE, pages=pages, **options)
     evidence, positions = follower._listener.observations._evidence, []
     for rows in np.array_split(activations, len(activations) // 500 + 1):
         odds = np.ascontiguousarray(rows[:, :-1]).reshape(-1, OUTPUTS, BANDS)
@@ -81,13 +90,15 @@ def calibration(beliefs):
         )
 
 
-def other_music(cases):
+def other_music(cases, recordings=(), **options):
     turns, following, frames = 0, 0, 0
     opening, excerpt, other = (seconds * FRAMES_PER_SECOND for seconds in (OPENING_S, EXCERPT_S, OTHER_S))
     for index, (case, score) in enumerate(cases):
-        others = [heard(each.audio)[:excerpt] for each, _ in cases[index + 1 :] + cases[:index]]
+        audios = recordings or [each.audio for each, _ in cases]
+        audios = [*audios[index % len(audios) :], *audios[: index % len(audios)]]
+        others = [heard(audio)[:excerpt] for audio in audios if audio != case.audio]
         activations = np.concatenate([heard(case.audio)[:opening], *others])[: opening + other]
-        positions = follow(score, activations)[1][opening + FRAMES_PER_SECOND :]
+        positions = follow(score, activations, **options)[1][opening + FRAMES_PER_SECOND :]
         turns += np.count_nonzero(np.diff([position.page for position in positions]))
         following += sum(position.state == "following" for position in positions)
         frames += len(positions)
@@ -95,10 +106,47 @@ def other_music(cases):
     print(f"other music: {turns} turns in {minutes:.0f} minutes, `following` for {following / frames:.1%}")
 
 
+@functools.cache
+def warming_up(tonic):
+    """Each exercise follows a pause of 3 s."""
+    rng, notes, now = np.random.default_rng(tonic), [], 0.0
+    scale = (48 + tonic + np.add.outer([0, 12, 24], [0, 2, 4, 5, 7, 9, 11])).ravel()
+    arpeggio = scale.reshape(3, 7)[:, [0, 2, 4]].ravel()
+    noodling = scale[np.abs(np.cumsum(rng.integers(-3, 4, 50)) % 40 - 20)]
+    exercises = (
+        (np.r_[scale, scale[::-1]], [0.16], (0, -12)),
+        ([69, 69, 62, 69, 76, 69], [0.6, 1.2], (0,)),
+        (np.tile(np.r_[arpeggio, arpeggio[::-1]], 2), [0.2], (0,)),
+        (noodling, [0.15, 0.15, 0.3, 0.6], (0,)),
+    )
+    for pitches, steps, hands in exercises:
+        now += 3
+        for pitch, step in zip(pitches, rng.choice(steps, len(pitches)), strict=True):
+            notes += [Sounded(now, now + 0.95 * step, pitch + hand, 75, 0) for hand in hands]
+            now += step
+    sound = np.concatenate(list(synthesize(notes, RATE)))
+    sound += rng.normal(0, sound.std() / 50, len(sound)).astype(np.float32)
+    return activations_of([sound[:, None]], RATE)
+
+
+def warm_up(cases, **options):
+    turns, moved, opening = 0, [], OPENING_S * FRAMES_PER_SECOND
+    for index, (case, score) in enumerate(cases):
+        for tonic in range(index % 4, 12, 4):
+            activations = np.concatenate([heard(case.audio)[:opening], warming_up(tonic)])
+            positions = follow(score, activations, **options)[1][opening + 2 * FRAMES_PER_SECOND :]
+            # In a halt, a page that was turned ahead rightly comes back.
+            turns += sum(a.page != b.page and not b.halted for a, b in pairwise(positions))
+            moved += [abs(position.bar - positions[0].bar) > 1 for position in positions]
+    minutes = len(moved) / FRAMES_PER_SECOND / 60
+    print(f"warming up: {turns} turns in {minutes:.0f} minutes, over a bar away for {np.mean(moved):.1%}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     bench_cases.add_arguments(parser)
-    parser.add_argument("--other-music", action="store_true")
+    parser.add_argument("--other-music", type=Path, nargs="*", metavar="RECORDING")
+    parser.add_argument("--warm-up", action="store_true")
     parser.add_argument("--earlier", type=Path, help="a folder of CASE.wav")
     arguments = parser.parse_args()
     cases = [(case, load_score(case.score)) for case in bench_cases.files_of(arguments)]
@@ -112,8 +160,10 @@ def main():
             lambda case, score: {"reference": learn_take(score, folder / f"{case.name}.wav")},
         )
     calibration(beliefs["all"])
-    if arguments.other_music:
-        other_music(cases)
+    if arguments.other_music is not None:
+        other_music(cases, arguments.other_music)
+    if arguments.warm_up:
+        warm_up(cases)
 
 
 if __name__ == "__main__":
