@@ -9,6 +9,7 @@ from follower._support.arrays import Indices, Record, Records, fields
 from follower._support.jit import inner
 from follower.tracking import parameters as fixed
 from follower.tracking.model import Model
+from follower.tracking.restarts import next_entry
 
 _PRACTICE = fields(
     starts=("i8", fixed.LOOPS),  # segments where takes began
@@ -20,6 +21,7 @@ _PRACTICE = fields(
     latest="i8",  # the loop of the present take
     at_end="?",  # the leading place is where that has ended before
     born="i8",  # of the line that was last followed
+    origin="i8",  # the segment where it began
     segment="i8",  # that it had reached
     source="i8",  # and that the playing had reached when that line began
     last_break="i8",  # its frame
@@ -46,7 +48,8 @@ def learn_takes(practice: Practice, hypothesis: Record, now: int, late: int, mod
     state, bar, born = practice.state[0], model.segments.bar, hypothesis.born
     source = practice.followed[max(born - 1, now + 1 - len(practice.followed)) % len(practice.followed)]
     is_elsewhere = abs(bar[hypothesis.segment] - bar[state.segment]) >= fixed.STUMBLE_BARS
-    if state.born and is_elsewhere and born - state.born < min(now - born, model.parameters[0].twin_frames):
+    is_rival = state.born and is_elsewhere and hypothesis.origin != state.origin
+    if is_rival and born - state.born < min(now - born, model.parameters[0].twin_frames):
         # Both lines explained the same playing, so what was learned from the other one is taken back.
         source = state.source
         practice.state[0] = practice.before[0]
@@ -60,16 +63,16 @@ def learn_takes(practice: Practice, hypothesis: Record, now: int, late: int, mod
             state.last_break = now if back > 0 else state.last_break
         elif not is_far and back > 0 and late >= born - fixed.STOP_FRAMES:
             state.stumbles, state.last_break = state.stumbles * freshness_of(state, now) + 1, now
-        state.born, state.source = born, source
+        state.born, state.origin, state.source = born, hypothesis.origin, source
     state.segment = hypothesis.segment
 
 
 @inner
 def _is_written(source: int, target: int, model: Model) -> bool:
-    """Whether the score has a jump from near one segment to near the other."""
+    """Whether the score has a jump from near one segment, or from the rest after it, to near the other."""
     edges, bar = model.edges, model.segments.bar
     first = np.searchsorted(bar, bar[source] - fixed.JUMP_FROM_BARS)
-    last = np.searchsorted(bar, bar[source] + fixed.JUMP_FROM_BARS)
+    last = max(np.searchsorted(bar, bar[source] + fixed.JUMP_FROM_BARS), next_entry(source + 1, 0, model) + 1)
     for edge in range(edges.first[first], edges.first[last]):
         if abs(bar[edges.target[edge]] - bar[target]) <= 1 and edges.chance[edge] > fixed.LIKELY:
             return True

@@ -224,3 +224,10 @@ def test_reading_the_position_does_not_change_the_search():
     searches = [follower._listener.tracker.search for follower in (usual, other)]
     assert searches[0].lattice.totals[0].settled > 20
     assert searches[0].lattice.nodes.tobytes() == searches[1].lattice.nodes.tobytes()
+
+
+def test_a_repeat_that_is_picked_up_afresh_after_a_rest_is_no_new_take():
+    tracker = tracker_of(replace(SCALE, notes=SCALE.notes[:8], jumps=(Jump(16.0, 0.0, JumpKind.REPEAT),)))
+    follow_line(tracker, 0, 10, range(20, 300), 7)
+    assert follow_line(tracker, 0, 300, [340], 2) == {(0, 0): 0}
+    assert not tracker.search.practice.state[0].practising
