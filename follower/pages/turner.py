@@ -127,11 +127,10 @@ class Turner:
         elif self._page_at(self._heard) == self.page - 1:
             # Players take their time at a repeat sign.
             edge = self._starts[self.page - 1]
-            if loop and loop.returns >= LOOP_RETURNS and loop.end > edge + self._bar_length(edge) / 2:
-                return  # a long wait within a loop across the turn
-            if loop or not any(
-                abs(place - edge) <= self._bar_length(edge) for way in position.ways for place in way[:2]
-            ):
+            bar = self._bar_length(edge)
+            if loop and loop.returns >= LOOP_RETURNS and edge - bar <= loop.start < edge + bar / 2 < loop.end:
+                return  # a long wait within a loop from the last bar, which is never turned back
+            if loop or not any(abs(place - edge) <= bar for way in position.ways for place in way[:2]):
                 self._show(self.page - 1)
 
     def _is_held(self, place: float, position: Position) -> bool:

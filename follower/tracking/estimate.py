@@ -41,7 +41,7 @@ def estimate_position(reading: Record, search: Search, model: Model, estimate: R
     is_borne_out = leader.ratio > FOLLOWED_LOOSELY or not search.beam.hypotheses[leader.heaviest].loose
     _update_state(reading, leader.confidence > FOLLOWED and is_borne_out, stopped, quiet_frames)
     # A chance match moves the place only while it lasts.
-    is_given_up = leader.confidence == 0 and reading.state != FOLLOWING and leader.proven >= 0
+    is_given_up = leader.confidence == 0 and reading.state != FOLLOWING and leader.place >= 0
     estimate.place, estimate.confidence = leader.proven if is_given_up else leader.place, leader.confidence
     estimate.state, estimate.sure = reading.state, leader.sure
     _expect_loop(reading, search, model, estimate)

@@ -16,7 +16,7 @@ from follower.tracking.tolls import Context, exercise_share
 
 _LEADER = fields(
     place="f8",  # NaN before the music. With the segment and the tempo, it holds while no place leads
-    proven="f8",  # the last place that had clearly beaten the background, or that the player named
+    proven="f8",  # the last place that clearly beat the background or that the player named; at first, 0
     segment="i8",
     tempo="f8",
     heaviest="i8",  # its heaviest hypothesis, until the beam next changes
@@ -36,7 +36,7 @@ class Leader(NamedTuple):
 
 def no_leader(segments: int, tempo: float) -> Leader:
     state = np.zeros(1, _LEADER)
-    state["place"], state["proven"], state["tempo"] = np.nan, np.nan, tempo
+    state["place"], state["tempo"] = np.nan, tempo
     return Leader(state, np.zeros(segments))
 
 

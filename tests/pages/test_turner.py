@@ -5,7 +5,7 @@ from following import pages, tune
 from follower.errors import FollowerError
 from follower.pages.page_map import default_pages, named_pages
 from follower.pages.turner import Turner
-from follower.position import Position, State
+from follower.position import Loop, Position, State
 from follower.score.model import Bar
 
 SCORE = tune(range(16))  # pages begin at quarters 0, 16, 32 and 48
@@ -112,3 +112,12 @@ def test_a_slip_that_is_taken_back_does_not_delay_the_turn():
     reader.turner.turn_to(2)
     reader.turner.turn_to(1)
     assert reader.through(10, 20) == [(12, 2)]
+
+
+@pytest.mark.parametrize(("start", "page"), [(4.0, 1), (12.0, 2)])
+def test_a_halt_early_in_a_loop_across_a_turn_turns_back_unless_it_starts_in_the_last_bar(start, page):
+    reader = Reader()
+    assert reader.through(0, 14) == [(12, 2)]
+    figures = State.WAITING, 14.0, 120.0, 0.0, False, -60.0, ()
+    halt = Position(reader.time + 2, 4, 2.0, 2, *figures, halted=True, loop=Loop(start, 24.0, 3))
+    assert reader.turner.update(halt) == page
