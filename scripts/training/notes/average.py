@@ -1,6 +1,6 @@
 """Average the weights of networks that grew from one another, and calibrate the result on clips.
 
-The mean of a network and its further training holds up better on real recordings than either.
+The mean of a network and its further training may hold up better on real recordings than either.
 """
 
 import argparse
