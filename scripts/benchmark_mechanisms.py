@@ -90,6 +90,16 @@ def calibration(beliefs):
         )
 
 
+def turns_in(positions):
+    """The turns while something plays, and those in a halt, where a page that was turned ahead comes back."""
+    halted = [after.halted for before, after in pairwise(positions) if before.page != after.page]
+    return np.bincount(np.array(halted, int), minlength=2)
+
+
+def summary(turns, frames):
+    return f"{turns[0]} turns, and {turns[1]} in halts, in {frames / FRAMES_PER_SECOND / 60:.0f} minutes"
+
+
 def other_music(cases, recordings=(), **options):
     turns, following, frames = 0, 0, 0
     opening, excerpt, other = (seconds * FRAMES_PER_SECOND for seconds in (OPENING_S, EXCERPT_S, OTHER_S))
@@ -99,11 +109,10 @@ def other_music(cases, recordings=(), **options):
         others = [heard(audio)[:excerpt] for audio in audios if audio != case.audio]
         activations = np.concatenate([heard(case.audio)[:opening], *others])[: opening + other]
         positions = follow(score, activations, **options)[1][opening + FRAMES_PER_SECOND :]
-        turns += np.count_nonzero(np.diff([position.page for position in positions]))
+        turns += turns_in(positions)
         following += sum(position.state == "following" for position in positions)
         frames += len(positions)
-    minutes = frames / FRAMES_PER_SECOND / 60
-    print(f"other music: {turns} turns in {minutes:.0f} minutes, `following` for {following / frames:.1%}")
+    print(f"other music: {summary(turns, frames)}, `following` for {following / frames:.1%}")
 
 
 @functools.cache
@@ -135,11 +144,9 @@ def warm_up(cases, **options):
         for tonic in range(index % 4, 12, 4):
             activations = np.concatenate([heard(case.audio)[:opening], warming_up(tonic)])
             positions = follow(score, activations, **options)[1][opening + 2 * FRAMES_PER_SECOND :]
-            # In a halt, a page that was turned ahead rightly comes back.
-            turns += sum(a.page != b.page and not b.halted for a, b in pairwise(positions))
+            turns += turns_in(positions)
             moved += [abs(position.bar - positions[0].bar) > 1 for position in positions]
-    minutes = len(moved) / FRAMES_PER_SECOND / 60
-    print(f"warming up: {turns} turns in {minutes:.0f} minutes, over a bar away for {np.mean(moved):.1%}")
+    print(f"warming up: {summary(turns, len(moved))}, over a bar away for {np.mean(moved):.1%}")
 
 
 def main():

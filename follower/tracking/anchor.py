@@ -107,6 +107,13 @@ def suspicion(anchor: Record, loose: bool, parameters: Record) -> float:
 
 
 @inner
+def lingering_doubt(anchor: Record, parameters: Record) -> float:
+    """The nats more that a loose line needs to be sure. One that began early may creep up on other music."""
+    frames = max(anchor.foreign_frames - fixed.LONG_STRETCH, 0.0)
+    return float(min(parameters.lingering * frames, parameters.most_lingering))
+
+
+@inner
 def move_anchor(
     anchor: Record, segment: int, hypothesis: Record, frame: int, segments: Segments, parameters: Record
 ) -> None:

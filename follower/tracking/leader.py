@@ -8,7 +8,7 @@ import numpy as np
 from follower._support.arrays import Float64s, Record, Records, fields
 from follower._support.jit import inner
 from follower.tracking import parameters as fixed
-from follower.tracking.anchor import unexplained
+from follower.tracking.anchor import lingering_doubt, unexplained
 from follower.tracking.beam import Beam
 from follower.tracking.jumps import jump_between
 from follower.tracking.model import Model
@@ -68,6 +68,7 @@ def update_leader(
         heaviest.group != anchor.group
     )
     least = parameters.sure_ratio + extra * (heaviest.born > anchor.born or not anchor.sounds_more)
+    least += lingering_doubt(anchor, parameters) * heaviest.loose
     least += parameters.exercise_ratio * exercise_share(heaviest, context, model)
     bars = abs(model.segments.bar[segment] - model.segments.bar[anchor.segment])
     share = parameters.far_share if heaviest.jumped and bars > fixed.FAR_BARS else parameters.sure_share

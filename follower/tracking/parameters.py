@@ -222,6 +222,8 @@ class Parameters(NamedTuple):
     most_suspicion: float = 25.0
     loose_suspicion: float = 0.05
     most_loose_suspicion: float = 120.0
+    lingering: float = 0.03  # nats more for each such frame, whenever that line began
+    most_lingering: float = 15.0
     unproven: float = 5.0  # the ratio below which a loose hypothesis explains nothing
     loose_toll: float = 0.3  # nats off its ratio for each onset
     forgetting: float = 0.002  # of the unexplained frames, in each frame of silence
@@ -238,7 +240,7 @@ class Parameters(NamedTuple):
     # Having heard an onset.
     heard_share: float = 0.65  # of a perfect match
     heard_at_once: float = 0.9  # the same in the first frame that is tested
-    heard_nats: float = 3.5  # the least match
+    heard_nats: float = 4.0  # the least match
     heard_loosely: float = 1.2
     rival_share: float = 0.95  # of the match of each downbeat before it
     late_rival_share: float = 1.15  # the same in later frames, whose evidence is flatter
