@@ -33,8 +33,11 @@ from follower.score.model import Score
 from follower.score.route import Repeats, Route
 from follower.tracking.parameters import SETTLED_NEAR, SPAWN_GAP, Parameters
 
-HINDSIGHT = Parameters(lag=30.0 * FRAMES_PER_SECOND, beam=1e-7, steady_beam=1e-7)
-_MIDI_HINDSIGHT = MIDI_TRACKING._replace(lag=HINDSIGHT.lag, beam=HINDSIGHT.beam, steady_beam=HINDSIGHT.beam)
+# Hindsight must choose among equal passages, and a player more often begins with the first.
+HINDSIGHT = Parameters(lag=30.0 * FRAMES_PER_SECOND, beam=1e-7, steady_beam=1e-7, first_ahead=20.0)
+_MIDI_HINDSIGHT = MIDI_TRACKING._replace(
+    **{name: getattr(HINDSIGHT, name) for name in ("lag", "beam", "steady_beam", "first_ahead")}
+)
 _STOP_S = 3.0  # playing on after a longer wait than is written is a new take
 _RING_S = 0.3
 _HEARD_LATE_S = 0.01  # the median on synthesized playing, whose onsets are known; a key is not late
