@@ -1,7 +1,5 @@
 """What passes between the daemon and the world: events go out, commands come in."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path

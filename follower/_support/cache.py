@@ -38,7 +38,7 @@ class Cached:
         """What was stored, or None if it is missing or damaged."""
         try:
             data = zlib.decompress(self._path.read_bytes())  # checks its own checksum
-        except (OSError, zlib.error):
+        except OSError, zlib.error:
             return None
         with suppress(OSError):
             self._path.touch()
@@ -49,7 +49,7 @@ class Cached:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(self._path, zlib.compress(data, 1))
-        except (OSError, FollowerError):
+        except OSError, FollowerError:
             return False
         with suppress(OSError):
             for old in sorted(self._path.parent.iterdir(), key=os.path.getmtime)[:-MOST_KEPT]:

@@ -11,20 +11,18 @@ import pickle
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 
 from follower._support.cache import PACKAGE, Cached, code_key
 
-Function = TypeVar("Function", bound=Callable[..., object])
-
 # Sums may be reordered and fused, which lets loops vectorise; infinity and NaN keep their meaning.
 _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"}, "error_model": "numpy"}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., object]](function: Function) -> Function:
     """Compile a module's function on first call, keep the machine code on disk, and release the GIL."""
     dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
     with suppress(AttributeError):
@@ -32,7 +30,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., object]](function: Function) -> Function:
     """A part of a kernel, compiled into its callers. It allocates nothing, so it counts no references."""
     return cast(
         Function, numba.extending.register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function)

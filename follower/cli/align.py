@@ -1,7 +1,5 @@
 """Align a whole recording with its score, looking ahead. A folder needs no SCORE."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from contextlib import closing, suppress
 from functools import partial

@@ -1,7 +1,5 @@
 """Do a sound check: level, clipping, noise and tuning, of the microphone or of the start of a recording."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """Show a score's bars, parts, repeats and pages as they were understood."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path

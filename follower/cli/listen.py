@@ -1,7 +1,5 @@
 """Follow the microphone or a MIDI keyboard, until Ctrl-C or SIGTERM."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from collections.abc import Container
 from contextlib import closing

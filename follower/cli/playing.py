@@ -1,7 +1,5 @@
 """What `replay` and `align` are given to listen to: an audio or MIDI file, or a run kept by --record."""
 
-from __future__ import annotations
-
 import filecmp
 from argparse import Namespace
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Follow audio or a MIDI file, at full speed or in real time. A folder needs no SCORE."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 from pathlib import Path

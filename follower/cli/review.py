@@ -1,7 +1,5 @@
 """What `replay` and `align` do with a finished run: measure it, alone or among cases, and report on it."""
 
-from __future__ import annotations
-
 import shutil
 import sys
 from argparse import ArgumentParser, Namespace

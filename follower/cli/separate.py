@@ -1,7 +1,5 @@
 """Write one part of a recording alone, or the recording without it. A folder needs no SCORE."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -9,14 +9,13 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from difflib import get_close_matches
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from cattrs import ClassValidationError, Converter, ForbiddenExtraKeysError
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn, override
 
 from follower.errors import FollowerError
 
-Schema = TypeVar("Schema")
 Reader = Callable[[object], object] | type  # a dataclass stands for a table of its own keys
 
 _converter = Converter(forbid_extra_keys=True)
@@ -59,7 +58,7 @@ def options_of(schema: type) -> dict[str, tuple[str, Option]]:
     return {option.key or name: (name, option) for name, option in found}
 
 
-def structure(table: object, schema: type[Schema]) -> Schema:
+def structure[Schema](table: object, schema: type[Schema]) -> Schema:
     """An instance of `schema` from a table. Raises FollowerError for the first fault, naming no file."""
     if not isinstance(table, Mapping):
         raise FollowerError(f"expected a table of settings, such as [[piece]] or [[cue]], not {table!r}")

@@ -4,25 +4,22 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from queue import SimpleQueue
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 from follower._support.messages import reason
 from follower.errors import FollowerError
-
-Item = TypeVar("Item")
-Taken = TypeVar("Taken", contravariant=True)
 
 _MAX_WAITING = 6000  # batches: about two minutes
 _LEAST_WAIT_SECONDS = 0.5
 
 
-class Sink(Protocol[Taken]):
-    def send(self, items: Sequence[Taken], /) -> None: ...
+class Sink[Item](Protocol):
+    def send(self, items: Sequence[Item], /) -> None: ...
 
     def close(self) -> None: ...
 
 
-class Guarded(Generic[Item]):
+class Guarded[Item]:
     """Calls a sink at once, and reports its first failure in place of raising it."""
 
     def __init__(self, name: str, sink: Sink[Item], report: Callable[[str], None]) -> None:
@@ -49,7 +46,7 @@ class Guarded(Generic[Item]):
             self._report(f"{cause}. Following goes on.")
 
 
-class Background(Guarded[Item]):
+class Background[Item](Guarded[Item]):
     """Calls a sink from a thread of its own. If it falls too far behind, it is sent no more."""
 
     def __init__(self, name: str, sink: Sink[Item], report: Callable[[str], None]) -> None:

@@ -214,7 +214,7 @@ class RecordedRun:
             self.midi = _midi_steps(self._entries)
         except FollowerError:
             raise
-        except (ValueError, KeyError, TypeError, RecursionError):
+        except ValueError, KeyError, TypeError, RecursionError:
             raise FollowerError(f"{path} is damaged, or is not the journal of a run") from None
         self.audio_files: list[Path] = []
         if self.midi:

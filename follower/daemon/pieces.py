@@ -1,7 +1,5 @@
 """From the settings of a piece to its score, pages and cues, and to a Follower for it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

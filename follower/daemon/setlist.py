@@ -1,7 +1,5 @@
 """The pieces of a set list: one is followed, and the others are listened for while it is not heard."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Starts the viewer's server when it is first needed. It may then serve several runs."""
 
-from __future__ import annotations
-
 import threading
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -55,7 +55,7 @@ class Engraving:
                 await self._engrave(order)
             except FollowerError as error:
                 self.error = str(error)
-            except (OSError, EOFError):
+            except OSError, EOFError:
                 self.error = "the engraver stopped"
 
     async def _engrave(self, order: Order) -> None:

@@ -112,7 +112,7 @@ class Threshold:
     is_least: bool
 
     @classmethod
-    def parse(cls, text: str, is_least: bool) -> "Threshold":
+    def parse(cls, text: str, is_least: bool) -> Threshold:
         name, _, value = (part.strip().lower() for part in text.partition("="))
         if (name := name.replace("-", "_")) not in METRICS:
             raise FollowerError(f"there is no metric {name!r}; the metrics are {', '.join(METRICS)}")

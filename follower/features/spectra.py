@@ -62,7 +62,7 @@ def _lowpass(factor: int) -> Float32s:
         return np.ones(1, np.float32)
     count = _TAPS_PER_FACTOR * factor
     taps = np.sinc((np.arange(count) - (count - 1) / 2) / factor) * np.kaiser(count, 5.0)
-    return (taps / taps.sum()).astype(np.float32)  # type: ignore[no-any-return]
+    return (taps / taps.sum()).astype(np.float32)
 
 
 def _window(rise_s: float, fall_s: float, rate: float) -> Float32s:

@@ -85,7 +85,7 @@ class Microphone:
     def _receive(self, wait: float) -> Any:
         try:
             message = self._connection.recv() if self._connection.poll(wait) else None
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise InputStopped("the audio input has stopped") from None
         if isinstance(message, FollowerError):
             raise message

@@ -39,7 +39,7 @@ class MidiBlock:
     def __len__(self) -> int:
         return self.ticks
 
-    def __getitem__(self, span: slice) -> "MidiBlock":
+    def __getitem__(self, span: slice) -> MidiBlock:
         start, stop, _ = span.indices(self.ticks)
         kept = [(tick - start, status, a, b) for tick, status, a, b in self.messages if start <= tick < stop]
         return MidiBlock(max(stop - start, 0), kept)

@@ -145,7 +145,7 @@ class Recording:
             return self._decode_whole_wav(size)
         try:
             sound = _Stream(os.fsencode(self.path))
-        except (soundfile.LibsndfileError, TypeError):  # a name that ends in .raw gives the TypeError
+        except soundfile.LibsndfileError, TypeError:  # a name that ends in .raw gives the TypeError
             return self._decode(mend=True)
         self._resources.enter_context(sound)
         if sound.format == "OGG" and all(sign in sound.extra_info for sign in _SIGNS_OF_A_CUT_OGG):

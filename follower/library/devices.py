@@ -17,7 +17,7 @@ def list_inputs() -> Record:
     child = children.start(command, env=environment, stdout=subprocess.PIPE)
     try:
         found: Record = json.loads(child.communicate(timeout=_PATIENCE_SECONDS)[0].splitlines()[-1])
-    except (subprocess.TimeoutExpired, ValueError, IndexError):
+    except subprocess.TimeoutExpired, ValueError, IndexError:
         children.kill(child)
         raise FollowerError("the sound system does not answer") from None
     return found

@@ -32,7 +32,7 @@ def read_record(path: Path, kind: str, types: Mapping[str, type]) -> Record:
             raise ValueError(record)
     except FollowerError:
         raise
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    except ValueError, KeyError, TypeError, AttributeError, RecursionError:
         raise FollowerError(f"{path} is damaged") from None
     fields: Record = record
     return fields

@@ -148,7 +148,7 @@ async def _asked(request: web.Request) -> Record:
     try:
         body = await request.json() if request.can_read_body else {}
         asked: Record = body | dict(request.match_info)
-    except (ValueError, TypeError, RecursionError):
+    except ValueError, TypeError, RecursionError:
         raise FollowerError("the request is not a JSON object") from None
     return asked
 

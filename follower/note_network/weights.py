@@ -30,7 +30,7 @@ class Weights(NamedTuple):
     bias: Float32s  # (layers, BANDS, width)
 
     @classmethod
-    def load(cls, path: Path = WEIGHTS_PATH) -> "Weights":
+    def load(cls, path: Path = WEIGHTS_PATH) -> Weights:
         with np.load(path) as arrays:
             if arrays.get("version") != WEIGHTS_VERSION:
                 raise FollowerError(f"{path} does not hold note network weights of version {WEIGHTS_VERSION}")

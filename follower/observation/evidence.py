@@ -38,7 +38,8 @@ class Evidence:
         frames = np.zeros(len(activations), FRAME)
         frames["level"] = levels
         _fill(activations, self._recent, frames, self._parameters)
-        chances = 0.5 + 0.5 * np.tanh(0.5 * activations)
+        half = np.float32(0.5)
+        chances = half + half * np.tanh(half * activations)
         ratios = loose_ratios(chances, self._usual, frames, self._parameters)
         frames["loose"][:, :, MOST_SHIFT:-MOST_SHIFT] = np.log(ratios)
         return frames

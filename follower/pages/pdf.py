@@ -40,7 +40,7 @@ def print_digest(path: Path, file_digest: str) -> str:
                 pdf_page = document[index]
                 scale = _PRINT_PIXELS / max(pdf_page.get_size())
                 bitmap = pdf_page.render(scale=scale, grayscale=True, draw_annots=False)
-            except (pypdfium2.PdfiumError, ValueError):
+            except pypdfium2.PdfiumError, ValueError:
                 return file_digest  # a damaged page cannot be compared
             digest.update(bitmap.to_pil().tobytes())
             bitmap.close()
@@ -78,7 +78,7 @@ def _pdf_picture(path: Path, page: int, width: int, height: int) -> Image.Image:
         try:
             pdf_page = document[page - 1]
             bitmap = pdf_page.render(scale=min(width / pdf_page.get_width(), height / pdf_page.get_height()))
-        except (pypdfium2.PdfiumError, ValueError):
+        except pypdfium2.PdfiumError, ValueError:
             raise FollowerError(f"page {page} of {path} is damaged") from None
         picture: Image.Image = bitmap.to_pil().convert("RGB")
         bitmap.close()

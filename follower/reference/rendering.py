@@ -35,7 +35,7 @@ class SynthesizedReference:
     bounds: Indices  # the first frame of each segment, and the end of the last
 
     @classmethod
-    def plan(cls, segments: Segments, notes: Notes) -> "SynthesizedReference":
+    def plan(cls, segments: Segments, notes: Notes) -> SynthesizedReference:
         frames = np.round(segments.length / np.median(segments.length) * _USUAL_FRAMES)
         bounds = np.cumsum(np.r_[_LEAD_IN_FRAMES, frames.clip(_FEWEST_FRAMES, _MOST_FRAMES)]).astype(np.int64)
         start, end = (

@@ -1,7 +1,5 @@
 """Printed pages as a score, or as the pages of another score. The reader is imported only when needed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from contextlib import suppress

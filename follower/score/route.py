@@ -76,7 +76,7 @@ class Chance(Enum):
     YES = 0.98
 
     @property
-    def opposite(self) -> "Chance":
+    def opposite(self) -> Chance:
         return {Chance.YES: Chance.NO, Chance.OPEN: Chance.OPEN}.get(self, Chance.YES)
 
 

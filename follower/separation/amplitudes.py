@@ -38,8 +38,11 @@ def fit_amplitudes(partials: Partials, notes: Notes, magnitudes: Float32s) -> Fl
     ]
     amplitudes = expected_amplitudes(partials)
     for factor in factors[:3] + factors * _SWEEPS:
-        inverse, power = 1 / np.sqrt(comb.draw(amplitudes) + floor), amplitudes**2
-        amplitudes *= factor.step(power * comb.read(magnitudes * inverse**2), power * comb.read(inverse))
+        inverse: Float32s = np.reciprocal(np.sqrt(comb.draw(amplitudes) + floor))
+        power = np.square(amplitudes)
+        amplitudes *= factor.step(
+            power * comb.read(magnitudes * np.square(inverse)), power * comb.read(inverse)
+        )
     return amplitudes
 
 

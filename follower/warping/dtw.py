@@ -97,7 +97,7 @@ def dtw(
     try:
         first, second = np.asarray(x, _DOUBLE), np.asarray(y, _DOUBLE)
         rows, columns = len(first), len(second)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         _refuse_shapes(x, y)
     if not (0 < first.size * columns == second.size * rows and first.ndim < 3 > second.ndim):
         _refuse_shapes(x, y)
@@ -147,7 +147,7 @@ def _refuse_shapes(x: ArrayLike, y: ArrayLike) -> NoReturn:
 def _dimensions(values: ArrayLike, name: str) -> int:
     try:
         sequence = np.asarray(values, _DOUBLE)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise FollowerError(
             f"{name} must hold numbers, or vectors of numbers that are equally long"
         ) from None

@@ -44,7 +44,7 @@ def hashable(steps: Sequence[Sequence[Move]]) -> tuple[Step, ...]:
     """The caller's steps in a form that can be a key of the cache."""
     try:
         return tuple(tuple((x, y) for x, y in step) for step in steps)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise FollowerError("each step must be a list of moves, such as [(1, 1), (1, 0)]") from None
 
 

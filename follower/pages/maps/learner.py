@@ -1,7 +1,5 @@
 """Learning where a PDF's pages begin, from a player who plays it through and turns by hand."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path

@@ -128,7 +128,7 @@ def _filled(part: list[WrittenBar], gaps: list[int]) -> list[WrittenBar]:
         if gap:
             after = part[min(index + 1, len(part) - 1)]
             numbers = _between(bar.number, after.number, gap), _between(bar.printed, after.printed, gap)
-            bars += map(WrittenBar, *numbers)
+            bars += map(WrittenBar, *numbers, strict=True)
             # The closing barline, and a jump, belong to the end of the whole rest.
             bars[-1].signs = [(BAR_END, s) for offset, s in bar.signs if offset > 0 or s.kind in JUMP_SIGNS]
             bar.signs = [(offset, s) for offset, s in bar.signs if offset == 0 and s.kind not in JUMP_SIGNS]

@@ -57,7 +57,7 @@ class PageImages:
             try:
                 sheet = document[page - 1]
                 bitmap = sheet.render(scale=longest / max(sheet.get_size()), grayscale=True)
-            except (pypdfium2.PdfiumError, ValueError, ZeroDivisionError):
+            except pypdfium2.PdfiumError, ValueError, ZeroDivisionError:
                 raise DamagedPage(f"page {page} of {self.path} is damaged") from None
             picture: Image.Image = bitmap.to_pil().convert("L")
             bitmap.close()
@@ -110,5 +110,5 @@ def _photo(file: Path, longest: int) -> Image.Image:
             return grey.reduce(max(max(grey.size) // longest, 1))
     except Image.DecompressionBombError:
         raise too_large from None
-    except (OSError, SyntaxError):
+    except OSError, SyntaxError:
         raise DamagedPage(f"{file} is not a JPEG or PNG image, or is damaged") from None

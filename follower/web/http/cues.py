@@ -48,7 +48,7 @@ class CueRoutes:
     async def _obey(self, request: web.Request) -> web.StreamResponse:
         try:
             message = await request.json()
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise web.HTTPBadRequest from None
         match message, self._hub.viewer:
             case {"go": str(name)}, viewer if viewer:

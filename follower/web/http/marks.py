@@ -36,7 +36,7 @@ class MarkRoutes:
         marks = self._marks(request)
         try:
             changes = list(map(checked, await request.json()))
-        except (ValueError, TypeError, RecursionError, FollowerError):
+        except ValueError, TypeError, RecursionError, FollowerError:
             raise web.HTTPBadRequest(text="these are not pencil marks") from None
         try:
             async with self._hub.saving_marks:

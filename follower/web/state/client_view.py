@@ -1,7 +1,5 @@
 """One stand's view of a run: the pages that it asked for, and its place in them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING

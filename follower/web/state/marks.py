@@ -38,7 +38,7 @@ class Marks:
             try:
                 record = json.loads(line)
                 change = checked(record)
-            except (ValueError, RecursionError, FollowerError):
+            except ValueError, RecursionError, FollowerError:
                 continue  # cut off by a crash
             if record.get("view") == self._view:
                 strokes[change["id"]] = change
@@ -68,7 +68,7 @@ class Marks:
         first, *lines = read_text(self.path).split("\n")
         try:
             header = json.loads(first)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             header = None
         if header != HEADER:
             raise FollowerError(f"{self.path} is not a file of marks in version {HEADER['version']}")

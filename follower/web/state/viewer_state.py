@@ -1,7 +1,5 @@
 """What all stands know of one run: the piece, the place in it, and the daemon's page."""
 
-from __future__ import annotations
-
 import math
 import secrets
 from collections.abc import Callable, Sequence
