@@ -81,6 +81,17 @@ def is_struck(templates: Templates, segment: int, group: int) -> bool:
 
 
 @inner
+def attack_likeness(templates: Templates, segment: int, other: int) -> float:
+    """From 0 to 1: how alike the notes are that two segments strike."""
+    row, other_row = _row(templates, segment, 0, ATTACK), _row(templates, other, 0, ATTACK)
+    total = 0.0
+    for i in range(templates.first[row], templates.first[row + 1]):
+        for j in range(templates.first[other_row], templates.first[other_row + 1]):
+            total += templates.weight[i] * templates.weight[j] * (templates.band[i] == templates.band[j])
+    return total
+
+
+@inner
 def attack_match(
     templates: Templates, frame: Record, segment: int, group: int, shift: int, loose: bool, output: int
 ) -> float:

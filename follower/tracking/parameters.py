@@ -76,6 +76,9 @@ AWAITED_FRAMES = 15  # after an onset, for which the place stays at the start of
 LONGEST_LOOP_BARS = 10.0
 SKIPPED_REST_BARS = 0.9
 ALONE = 0.25  # looseness below which a halt may be the end of a loop
+MOST_HABIT = 3  # returns
+OVERRUN_BARS = 2.0  # how far past a loop's end the tracker may run,
+ALIKE = 0.7  # if the bar there begins this much like the loop
 SAME_START_BEATS = 1.5
 STUMBLE_BARS = 0.9  # going back by less is a stumble
 NEW_LOOP_BARS = 4.2
@@ -185,6 +188,7 @@ class Parameters(NamedTuple):
     end_bars: float = 0.7  # how near a loop's end that is
     end_early: float = 0.3  # and how far before it, for a halt
     off_end: float = 0.1  # the share of those chances anywhere else
+    loop_habit: float = 4.0  # the times more that each return so far adds after a halt at the end
     older_loop: float = 0.2  # and for another loop than the present one
     halt_start: float = 0.1  # to any known start, after any halt
     first_loop: float = 0.3  # the share of `stop_loop` for a player who has never gone back

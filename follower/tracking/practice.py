@@ -7,6 +7,7 @@ import numpy as np
 
 from follower._support.arrays import Indices, Record, Records, fields
 from follower._support.jit import inner
+from follower.observation.interface import attack_likeness
 from follower.tracking import parameters as fixed
 from follower.tracking.model import Model
 from follower.tracking.restarts import next_entry
@@ -59,12 +60,45 @@ def learn_takes(practice: Practice, hypothesis: Record, now: int, late: int, mod
         is_far = back >= fixed.STUMBLE_BARS or back < -fixed.AHEAD_BARS or not state.born
         # A written repeat may be picked up afresh after a breath, and is no new take.
         if is_far and not _is_written(source, hypothesis.origin, model):
-            _add_take(state, hypothesis.origin, source, model)
+            start, end = hypothesis.origin, source
+            if back > 0 and now - len(practice.followed) < late < born - fixed.STOP_FRAMES:
+                start, end = _without_overrun(
+                    start, end, practice.followed[late % len(practice.followed)], model
+                )
+            _add_take(state, start, end, model)
             state.last_break = now if back > 0 else state.last_break
         elif not is_far and back > 0 and late >= born - fixed.STOP_FRAMES:
             state.stumbles, state.last_break = state.stumbles * freshness_of(state, now) + 1, now
         state.born, state.origin, state.source = born, hypothesis.origin, source
     state.segment = hypothesis.segment
+
+
+@inner
+def _without_overrun(start: int, end: int, halted: int, model: Model) -> tuple[int, int]:
+    """The start of a take and the end of the last, if the player had already begun again at a halt.
+
+    When the bar after a loop begins like the loop, the tracker runs on into it and jumps back late.
+    """
+    segments = model.segments
+    resumed = _downbeat_near(segments.place[halted] + segments.length[halted], halted, model)
+    if resumed < 0 or not 0 < segments.bar[end] - segments.bar[resumed] <= fixed.OVERRUN_BARS:
+        return start, end
+    overrun = segments.place[end] + segments.length[end] - segments.place[resumed]
+    earlier = _downbeat_near(segments.place[start] - overrun, start, model)
+    if not 0 <= earlier < resumed or attack_likeness(model.templates, earlier, resumed) < fixed.ALIKE:
+        return start, end
+    return earlier, resumed - 1
+
+
+@inner
+def _downbeat_near(place: float, segment: int, model: Model) -> int:
+    """The first note of a bar within a beat of a place, or -1. `segment` tells the beat."""
+    segments = model.segments
+    first = np.searchsorted(segments.place, place - segments.beat[segment])
+    for index in range(first, np.searchsorted(segments.place, place + segments.beat[segment])):
+        if segments.entry[index] > 0.5:
+            return index
+    return -1
 
 
 @inner

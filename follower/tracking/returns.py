@@ -70,6 +70,8 @@ def _spawn_starts(
         )
         breaking += parameters.halt_start * halted
         chance = practice.counts[loop] / total * (idle + playing * freshness * breaking)
+        if halted and loop == practice.latest:  # this must outweigh playing on into a bar that is alike
+            chance *= 1 + parameters.loop_habit * at_end * min(practice.returns[loop], fixed.MOST_HABIT)
         expected = is_loop and ((halted and at_end >= fixed.AT_END) or playing < 0.5)
         # The first notes of that take may have gone unheard, or those of this one.
         last = min(start + fixed.BESIDE_START, len(segments.place) - 2)

@@ -149,12 +149,12 @@ def test_smoothing_dates_an_onset_by_the_weight_that_came_through_each_frame():
     assert (onset.segment, onset.frame, onset.confidence) == pytest.approx((1, 11, 1))
 
 
-def follow_line(tracker, origin, born, frames, reached):
+def follow_line(tracker, origin, born, frames, reached, late=0):
     """A line that began at `born` is followed through these frames, at the segment `reached`."""
     search, line = tracker.search, put(tracker, reached, 1)
     line.born, line.origin = born, origin
     for now in frames:
-        learn_takes(search.practice, line, now, 0, tracker.model)
+        learn_takes(search.practice, line, now, late, tracker.model)
         watch_loop(search.practice, search.leader.state[0], now, tracker.model)
     state = search.practice.state[0]
     return {(state.starts[i], state.ends[i]): state.returns[i] for i in np.flatnonzero(state.counts)}
@@ -231,3 +231,12 @@ def test_a_repeat_that_is_picked_up_afresh_after_a_rest_is_no_new_take():
     follow_line(tracker, 0, 10, range(20, 300), 7)
     assert follow_line(tracker, 0, 300, [340], 2) == {(0, 0): 0}
     assert not tracker.search.practice.state[0].practising
+
+
+@pytest.mark.parametrize(("pitch", "loop"), [(64, (4, 11)), (72, (8, 15))])
+def test_a_loop_is_dated_back_to_a_halt_if_the_bar_after_it_begins_like_it(pitch, loop):
+    notes = tuple(replace(note, pitch=pitch) if note.start == 12 else note for note in SCALE.notes)
+    tracker = tracker_of(replace(SCALE, notes=notes))
+    follow_line(tracker, 0, 10, range(20, 300), 11)
+    follow_line(tracker, 0, 10, range(300, 500), 15)
+    assert follow_line(tracker, 8, 500, [540], 9, late=290) == {(0, 0): 0, loop: 1}
