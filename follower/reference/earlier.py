@@ -11,6 +11,7 @@ from follower.score.model import EPSILON, Note, Part, Score
 
 _OTHERS = Part("the others", 48)  # strings
 _LOCAL_EVENTS = 15  # the span whose median tempo tells a hesitation from rubato
+_UNPLAYED = 0.05  # the favour of a bar that the take left out
 _RUBATO = 0.7  # of log duration; what lies further from that median is not expected to happen again
 
 
@@ -45,4 +46,8 @@ class EarlierTake:
         against_marks = np.interp(
             segments.place, self.places, local - np.interp(self.places, segments.place, segments.pace)
         )
-        return segments._replace(pace=np.where(played, paces[index], segments.pace + against_marks)), profiles
+        pace = np.where(played, paces[index], segments.pace + against_marks)
+        # Among equal passages, the one that was practised before is the likelier.
+        bars = segments.bar.astype(int)
+        favour = np.where(np.isin(bars, bars[played]), 1.0, _UNPLAYED)
+        return segments._replace(pace=pace, favour=favour), profiles

@@ -26,6 +26,7 @@ class Segments(NamedTuple):
     beat: Float64s  # quarters in a beat
     bar_length: Float64s  # quarters in a full bar
     entry: Float64s  # the chance of starting here, given the bar
+    favour: Float64s  # of a start in this bar against other bars, from 0 to 1
     freedom: Float64s  # 0 in time, 1 under a fermata or a cadenza
     section: Flags  # the tempo may change at once
     struck: Flags  # a note begins that is not optional
@@ -153,6 +154,7 @@ def _describe(score: Score, place: Float64s, notes: Notes, graces: Float64s, pul
         beat=4 / metres[:, 1],
         bar_length=4 * metres[:, 0] / metres[:, 1],
         entry=entry / (1 + DOWNBEAT_FAVOUR),
+        favour=np.ones(len(place)),
         freedom=freedom,
         section=section,
         struck=np.bincount(notes.segment[~notes.optional], minlength=len(place)) > 0,

@@ -155,7 +155,9 @@ def _scan(
             continue
         bars = segments.bar[segment] - segments.bar[anchor.segment]
         near = prior.near / (1 + (bars / (ahead if bars > 0 else fixed.BACK_BARS)) ** 2)
-        here = segments.entry[segment] * (prior.far + near) + prior.onward * is_onward
+        here = (
+            segments.entry[segment] * segments.favour[segment] * (prior.far + near) + prior.onward * is_onward
+        )
         here += prior.favourite * ((segment == anchor.top) + (segment == anchor.take_start))
         if anchor.by_user and prior.reach < segment <= prior.reach + fixed.UNHEARD_SEGMENTS:
             here += prior.onward * parameters.unheard_start

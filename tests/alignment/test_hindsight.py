@@ -82,3 +82,11 @@ def test_a_recording_of_something_else_is_no_reference(tmp_path):
     soundfile.write(tmp_path / "other.wav", sound_of(tune(range(500, 508)))[0], RATE)
     with pytest.raises(FollowerError, match="not heard"):
         learn_take(replace(SCORE, jumps=()), tmp_path / "other.wav")
+
+
+def test_among_equal_passages_the_one_that_the_earlier_take_played_wins(tmp_path):
+    score = tune([0, 1, 50, 51, 52, 2, 3, 4, 5, 6, 50, 51, 52, 7, 8, 9])
+    soundfile.write(tmp_path / "earlier.wav", sound_of(score, first_bar=9, slips=0)[0], RATE)
+    samples = sound_of(score, first_bar=11, last_bar=13, slips=0)[0]
+    references = None, learn_take(score, tmp_path / "earlier.wav")
+    assert [align(score, samples, RATE, reference=each).bars()[0].bar for each in references] == [3, 11]
