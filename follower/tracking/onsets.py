@@ -5,7 +5,7 @@ from follower._support.jit import inner
 from follower.activations import CLEAR_AGE, CLEAR_ONSET, HELD, OUTPUT_OF_AGE
 from follower.observation.interface import attack_match, is_struck
 from follower.tracking.beam import Beam
-from follower.tracking.model import Model
+from follower.tracking.model import Model, is_downbeat
 
 ONSET_TEST = fields(segment="i8", heard="?", owed="i8")  # its onset, and how many more must be heard
 
@@ -48,7 +48,7 @@ def _matches(hypothesis: Record, model: Model, frame: Record) -> bool:
     rival_share = parameters.rival_share if output == CLEAR_ONSET else parameters.late_rival_share
     earlier = segment - 1
     while earlier >= 0 and segments.bar[segment] - segments.bar[earlier] <= parameters.vamp_bars:
-        rival = _match(hypothesis, earlier, output, model, frame) if segments.entry[earlier] > 0.5 else own
+        rival = _match(hypothesis, earlier, output, model, frame) if is_downbeat(model, earlier) else own
         if rival != own and own < rival_share * rival:  # nothing could tell an equal chord apart
             return False
         earlier -= 1

@@ -188,8 +188,8 @@ class Parameters(NamedTuple):
     end_bars: float = 0.7  # how near a loop's end that is
     end_early: float = 0.3  # and how far before it, for a halt
     off_end: float = 0.1  # the share of those chances anywhere else
-    loop_habit: float = 4.0  # the times more that each return so far adds after a halt at the end
     older_loop: float = 0.2  # and for another loop than the present one
+    loop_habit: float = 4.0  # the times more that each return so far adds after a halt at the end
     halt_start: float = 0.1  # to any known start, after any halt
     first_loop: float = 0.3  # the share of `stop_loop` for a player who has never gone back
     halt_stumble: float = 0.15  # by a beat or two: after a halt,

@@ -9,7 +9,7 @@ from follower._support.arrays import Indices, Record, Records, fields
 from follower._support.jit import inner
 from follower.observation.interface import attack_likeness
 from follower.tracking import parameters as fixed
-from follower.tracking.model import Model
+from follower.tracking.model import Model, is_downbeat
 from follower.tracking.restarts import next_entry
 
 _PRACTICE = fields(
@@ -96,7 +96,7 @@ def _downbeat_near(place: float, segment: int, model: Model) -> int:
     segments = model.segments
     first = np.searchsorted(segments.place, place - segments.beat[segment])
     for index in range(first, np.searchsorted(segments.place, place + segments.beat[segment])):
-        if segments.entry[index] > 0.5:
+        if is_downbeat(model, index):
             return index
     return -1
 

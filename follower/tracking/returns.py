@@ -8,7 +8,7 @@ from follower.observation.interface import Scoring, entry_shortfall, is_struck
 from follower.tracking import parameters as fixed
 from follower.tracking.anchor import suspicion
 from follower.tracking.beam import Beam, is_full
-from follower.tracking.model import Model
+from follower.tracking.model import Model, is_downbeat
 from follower.tracking.practice import freshness_of
 from follower.tracking.restarts import Onset, freedom_to_jump, next_entry, spawn
 from follower.tracking.scorings import scoring_chance
@@ -77,7 +77,7 @@ def _spawn_starts(
         last = min(start + fixed.BESIDE_START, len(segments.place) - 2)
         for segment in range(max(start - fixed.BESIDE_START, 0), last + 1):
             if abs(segments.place[segment] - segments.place[start]) <= segments.beat[start]:
-                share = 1.0 if segment == start or segments.entry[segment] > 0.5 else parameters.beside_start
+                share = 1.0 if segment == start or is_downbeat(model, segment) else parameters.beside_start
                 _spawn_groups(beam, onset, model, segment, chance * share, leading, expected)
 
 
